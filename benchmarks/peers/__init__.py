@@ -1,0 +1,1 @@
+"""The baselines: Scrapy for crawling, OpenSearch for indexing and searching."""

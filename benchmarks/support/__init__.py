@@ -1,0 +1,1 @@
+"""What the benchmarks share: measured processes, the product's command, and tables."""
