@@ -1,0 +1,1 @@
+"""The admin console: a thin shell on `wellhead.Collection`, behind a login."""

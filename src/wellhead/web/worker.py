@@ -1,0 +1,86 @@
+"""One server process. `wellhead.web.server` starts it and holds its standard input and output."""
+
+import asyncio
+import gc
+import os
+import signal
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import uvloop
+from granian.constants import HTTPModes, Interfaces
+from granian.log import LogLevels
+from granian.server.embed import Server
+from starlette.types import ASGIApp
+
+from wellhead.collection.reading import Reader
+from wellhead.errors import WellheadError
+from wellhead.web.app import create_app
+from wellhead.web.metrics import Metrics
+
+DRAIN_SECONDS = 2.0
+LOG_TO_STDERR = {
+    "handlers": {name: {"class": "logging.StreamHandler"} for name in ("console", "access")}
+}
+
+
+def report(failure: str = "") -> None:
+    with suppress(BrokenPipeError):
+        os.write(sys.stdout.fileno(), f"{failure}\n".encode())
+
+
+async def run(app: ASGIApp, address: str, port: int) -> None:
+    server = Server(
+        app,
+        address,
+        port,
+        interface=Interfaces.ASGINL,
+        http=HTTPModes.http1,
+        websockets=False,
+        backlog=2048,
+        log_level=LogLevels.error,
+        log_dictconfig=LOG_TO_STDERR,
+    )
+    loop = asyncio.get_running_loop()
+    stopping = asyncio.Event()
+    loop.add_signal_handler(signal.SIGTERM, stopping.set)
+    loop.add_reader(sys.stdin, stopping.set)
+    serving = asyncio.create_task(server.serve())
+    serving.add_done_callback(lambda _: stopping.set())
+    while not await _is_listening(address, port) and not stopping.is_set():
+        await asyncio.sleep(0.01)
+    report()
+    await stopping.wait()
+    loop.remove_reader(sys.stdin)
+    server.stop()
+    with suppress(TimeoutError):
+        await asyncio.wait_for(serving, DRAIN_SECONDS)
+
+
+async def _is_listening(address: str, port: int) -> bool:
+    try:
+        _, writer = await asyncio.open_connection(address, port)
+    except OSError:
+        return False
+    writer.close()
+    return True
+
+
+def main(folder: str, address: str, port: str, counters: str, row: str) -> None:
+    # Ctrl-C reaches the whole process group; the parent decides when serving ends.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    with Reader(folder, counting=True) as reader:
+        try:
+            app = create_app(reader, Metrics(int(counters), int(row)))
+        except WellheadError as error:
+            report(str(error))
+            return
+        gc.freeze()
+        report()
+        if os.read(sys.stdin.fileno(), 1):
+            uvloop.run(run(app, address, int(port)))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
