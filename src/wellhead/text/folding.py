@@ -1,0 +1,97 @@
+"""Making the ways to write one character equal: width, case, accents and Chinese script.
+
+Folding goes a character at a time and never looks at neighbours, so a piece of a text always
+folds to a piece of the folded text. Phrase search and highlighting rest on that.
+"""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from functools import cache
+
+from wellhead.text.memo import Memo
+
+PAD = b"\x01"
+"""Fills the bytes that folding saves, so that offsets in a shadow are those of the text."""
+
+_ASCII = bytes(range(128))
+_ACCENTS = re.compile("[\u0300-\u036f\u00ad]")
+_PADDED_WORD = re.compile(b"\x01[\x01a-z0-9]*")
+_PUNCTUATION_BLOCKS = (
+    range(0xA0, 0xC0),
+    range(0x2000, 0x2070),
+    range(0x3000, 0x3001),
+    range(0xFE10, 0xFE70),
+    range(0xFF00, 0xFF66),
+)
+
+
+@cache
+def _simplifier() -> Callable[[str], str]:
+    import opencc
+
+    convert: Callable[[str], str] = opencc.OpenCC("t2s").convert
+    return convert
+
+
+def _fold_letter(letter: str) -> str:
+    """Never longer in UTF-8 than `letter`: the few that would grow, such as ½, stay."""
+    if not letter.isalnum():
+        return _ACCENTS.sub("", letter)
+    folded = unicodedata.normalize("NFKC", letter).casefold()
+    if (bare := _ACCENTS.sub("", unicodedata.normalize("NFD", folded))).isascii():
+        folded = bare
+    elif folded >= "\u3400":
+        # A few simplified forms are themselves the traditional form of another character.
+        folded = _simplifier()(_simplifier()(folded))
+    return folded if len(folded.encode()) <= len(letter.encode()) else letter
+
+
+def _fold_and_pad(code: int) -> str:
+    letter = chr(code)
+    return _fold_letter(letter).encode().ljust(len(letter.encode()), PAD).decode()
+
+
+def _punctuation() -> dict[str, str]:
+    marks = (chr(code) for block in _PUNCTUATION_BLOCKS for code in block)
+    plain = {mark: unicodedata.normalize("NFKC", mark) for mark in marks}
+    kept = {
+        mark: form
+        for mark, form in plain.items()
+        if mark != form and form.isascii() and not any(map(str.isalnum, form))
+    }
+    return kept | {"‘": "'", "’": "'", "“": '"', "”": '"'}
+
+
+PUNCTUATION = _punctuation()
+"""The ASCII form of wide and typographic punctuation and spaces."""
+
+_FOLDED = Memo[int, str](lambda code: PUNCTUATION.get(chr(code)) or _fold_letter(chr(code)))
+_PADDED = Memo(_fold_and_pad)
+
+
+def fold(text: str) -> str:
+    """Compatibility forms (NFKC), lower case, no Latin accents, and simplified Chinese."""
+    return text.lower() if text.isascii() else text.translate(_FOLDED)
+
+
+def shadow(utf8: bytes) -> bytes:
+    """The text with its letters folded, each word at the byte offset that it has in the text.
+
+    Punctuation is left alone, so the shadow of most texts is just `utf8.lower()`.
+    """
+    if utf8.isascii():
+        return utf8.lower()
+    beyond_ascii = utf8.translate(None, _ASCII).decode()
+    if beyond_ascii.translate(_PADDED) == beyond_ascii:
+        return utf8.lower()
+    return _PADDED_WORD.sub(_pads_last, utf8.decode().translate(_PADDED).encode())
+
+
+def _pads_last(match: re.Match[bytes]) -> bytes:
+    return match[0].replace(PAD, b"").ljust(len(match[0]), PAD)
+
+
+def fold_letters(text: str) -> str:
+    """`fold` but for punctuation: much quicker on a long text that is mostly ASCII."""
+    return shadow(text.encode(errors="replace")).replace(PAD, b"").decode()

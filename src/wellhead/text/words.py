@@ -1,0 +1,46 @@
+"""What a word is, in scripts that are written with spaces."""
+
+import re
+import threading
+
+import Stemmer
+
+from wellhead.text.memo import Memo
+
+CJK = "\u3005\u3007\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7a3\U00020000-\U000323af"
+CJK_RUN = re.compile(f"([{CJK}]+)")
+"""Han, kana and hangul. `CJK_RUN.split` puts the runs at the odd places."""
+
+WORD = re.compile(r"[a-z]#(?!\w)|\w+(?:::\w+)*(?:\+\+)?")
+"""In folded text without CJK. Keeps `c#`, `c++`, `std::vector` and `__init__` whole."""
+
+MAX_WORD_LENGTH = 80
+
+_english = Stemmer.Stemmer("english", 0)
+_english_lock = threading.Lock()  # A Snowball stemmer keeps its word in itself.
+
+
+def stem_uncached(word: str) -> str:
+    if not (word.isascii() and word.isalpha()):
+        return word
+    with _english_lock:
+        stemmed: str = _english.stemWord(word)
+    return stemmed
+
+
+stem = Memo(stem_uncached, 100_000).__getitem__
+"""The English stem of a folded word; any other word is its own stem."""
+
+
+def parts(word: str) -> list[str]:
+    """The shorter names by which a compound is also found: `vector` for `std::vector`."""
+    if "::" in word:
+        names = word.split("::")
+        scopes = [f"{names[at]}::{names[at + 1]}" for at in range(len(names) - 1)]
+        inner = [part for name in names for part in parts(name)]
+        return [part for part in (*scopes, *names, *inner) if part != word]
+    if word.endswith("++"):
+        return [word[:-2]] if len(word) > len("c++") else []
+    if "_" in word and not (word.startswith("__") and word.endswith("__")):
+        return [part for part in word.split("_") if part]
+    return []
