@@ -13,7 +13,7 @@ class CrawlSettings(Table):
     seeds: tuple[str, ...] = ()
     seed_files: tuple[str, ...] = ()
     scope: Scope = "host"
-    depth: Annotated[int, Meta(ge=0)] = 2000
+    depth: Annotated[int, Meta(ge=0, le=100_000)] | None = None
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     url_filter: str | None = None
@@ -29,7 +29,7 @@ class CrawlSettings(Table):
     revisit_days: Positive = 7.0
     min_revisit_days: Positive = 0.25
     max_revisit_days: Positive = 90.0
-    off_topic_steps: Annotated[int, Meta(ge=0)] = 3
+    off_topic_steps: Annotated[int, Meta(ge=0, le=1000)] = 3
 
 
 class Limits(Table):
@@ -37,6 +37,7 @@ class Limits(Table):
     fetch_seconds: Positive = 60.0
     redirects: Count = 10
     url_length: Count = 4096
+    worker_seconds: Annotated[float, Meta(ge=2, le=86_400)] = 60.0
 
 
 class LinkSettings(Table):
