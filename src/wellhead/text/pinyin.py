@@ -15,10 +15,9 @@ import msgspec
 
 _COMMON_BLOCK = range(0x4E00, 0xA000)
 _TONES = dict.fromkeys(map(ord, "\u0300\u0301\u0302\u0304\u030c"))
-_SYLLABLE = re.compile(
-    "(?:[zcs]h|[bpmfdtnlgkhjqxrzcsyw])?"
-    "(?:[iu]?(?:a(?:ng|[ino])?|e(?:ng|[inr])?|o(?:ng|u)?)|i(?:ng|[nu])?|u[in]?|ve?)"
-)
+_INITIAL = "(?:[zcs]h|[bpmfdtnlgkhjqxrzcsyw])"
+_FINAL = "[aeiouv]{1,4}+(?:ng?|r)?"
+_PINYIN = re.compile(f"(?:{_INITIAL}|(?=[aeo])){_FINAL}(?:{_INITIAL}{_FINAL}){{0,7}}")
 LONGEST_SYLLABLE = len("zhuang")
 
 
@@ -80,9 +79,9 @@ def characters_by_syllable() -> dict[str, str]:
     return dict(found)
 
 
-def is_syllable(letters: str) -> bool:
-    """Whether the letters have the shape of one syllable. Needs none of the tables."""
-    return _SYLLABLE.fullmatch(letters) is not None
+def is_pinyin(letters: str) -> bool:
+    """Whether the letters have the shape of a few syllables. Needs none of the tables."""
+    return _PINYIN.fullmatch(letters) is not None
 
 
 def as_typed(text: str) -> str:
