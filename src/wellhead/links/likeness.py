@@ -1,0 +1,130 @@
+"""Whether two pages are one page.
+
+Text alone cannot say: the manual pages of two sibling functions may differ less than an article
+and its edited copy. So the titles decide how alike the texts must be, and whether that can do.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import count
+
+import numpy as np
+
+from wellhead.links.columns import GOLDEN, Column, run_lengths, run_starts
+from wellhead.links.sketch import EMPTY, similarity
+
+# The similarity that two texts need when...
+CANONICAL = 0.5  # one page names the other as canonical, and they have one name
+COPIED = 0.6  # they have one name, on different hosts
+RETITLED = 0.75  # they have two names on two hosts, or one name and no hosts
+SAME_HOST = 0.85  # one host has both, under one title; or a canonical has another name
+NEVER = 2.0
+
+_PAIRS_AT_ONCE = 4096
+_WORD = re.compile(r"[\u3400-\u9fff]{1,2}|[^\W\u3400-\u9fff]+")
+
+
+class Likeness:
+    """Judges pairs of pages, given as two columns of row numbers."""
+
+    def __init__(self, signatures: Column, hosts: list[str], canonicals: Column) -> None:
+        """`hosts` has "" where there is none; `canonicals` are rows, or -1."""
+        numbers: dict[str, int] = defaultdict(count(1).__next__, {"": 0})
+        self.hosts = np.array([numbers[host] for host in hosts], np.uint64)
+        self.titles = signatures["title"].copy()
+        self._headings = signatures["heading"].copy()
+        self._sketches = signatures["sketch"].copy()
+        self._canonicals = canonicals
+        # With no host to tell which titles belong together, each title is split on its own.
+        families = np.where(self.hosts != 0, self.hosts, self.titles)
+        self._names, self._site_names = _names(signatures["parts"], families, self.titles)
+
+    def surplus(self, pages: Column, others: Column) -> Column:
+        """How much more alike the texts are than they need to be; below 0 for different pages."""
+        found = np.empty(len(pages))
+        for start in range(0, len(pages), _PAIRS_AT_ONCE):
+            span = slice(start, start + _PAIRS_AT_ONCE)
+            found[span] = similarity(self._sketches[pages[span]], self._sketches[others[span]])
+        surplus: Column = found - self.needed(pages, others)
+        return surplus
+
+    def needed(self, pages: Column, others: Column) -> Column:
+        def same(column: Column) -> Column:
+            equal: Column = column[pages] == column[others]
+            return equal
+
+        one_host, one_title = same(self.hosts), same(self.titles)
+        one_name = same(self._names) & (self._names[pages] != 0)
+        one_site_name = same(self._site_names) & (self._site_names[pages] != 0)
+        canonical = (self._canonicals[pages] == others) | (self._canonicals[others] == pages)
+        # A site that gives all its pages one title still tells them apart by their headings.
+        one_heading = same(self._headings)
+        rules = [
+            (canonical & one_name, CANONICAL),
+            (canonical, SAME_HOST),
+            (one_host & one_title & one_heading, SAME_HOST),
+            (one_host & (one_title | (self.hosts[pages] != 0)), NEVER),
+            (one_site_name & ~one_title, NEVER),  # siblings, one of them on a mirror
+            (one_name & ~one_host, COPIED),
+            (one_name | ~one_host, RETITLED),
+        ]
+        needed = np.full(len(pages), NEVER)
+        for applies, share in reversed(rules):  # the first rule that applies wins
+            needed[applies] = share
+        return needed
+
+    def candidates(self) -> tuple[Column, Column]:
+        """Pairs worth judging, a bounded number a page; the second of each has the lower row."""
+        pairs = np.empty(0, np.int64)
+        for pages, others in self._collisions():
+            hopeful = self.needed(pages, others) < NEVER
+            pages, others = pages[hopeful], others[hopeful]
+            fresh = np.maximum(pages, others) << 32 | np.minimum(pages, others)
+            pairs = np.sort(np.concatenate([pairs, fresh]))
+            pairs = pairs[run_starts(pairs)]
+        return pairs >> 32, pairs & (2**32 - 1)
+
+    def _collisions(self) -> Iterator[tuple[Column, Column]]:
+        """Locality-sensitive hashing, with bands of four bins."""
+        rows = np.arange(len(self.hosts))
+        claims = np.flatnonzero((self._canonicals >= 0) & (self._canonicals != rows))
+        yield claims, self._canonicals[claims]
+        rows = np.flatnonzero((self._sketches != EMPTY).any(axis=1))
+        bits = np.uint64(len(self.hosts).bit_length())
+        for number, band in enumerate(self._sketches.view(np.uint64).T):
+            # Among a crowd of siblings, a page meets its copy only if the name is in the bucket.
+            salts = [self._names[rows]] + [np.uint64(0)] * (number % 2)
+            for salt in salts:
+                # The row rides in the low bits, which makes a plain sort of a stable argsort.
+                coded = (band[rows] ^ salt) * GOLDEN >> bits << bits | rows.view(np.uint64)
+                coded.sort()
+                members = (coded & (np.uint64(1) << bits) - np.uint64(1)).view(np.int64)
+                starts = run_starts(coded >> bits)
+                firsts = np.repeat(members[starts], run_lengths(starts, len(rows)))
+                later = np.flatnonzero(members != firsts)
+                # Each meets its bucket's first page and the one before it, not all the others.
+                yield np.tile(members[later], 2), np.append(firsts[later], members[later - 1])
+
+
+def _names(parts: Column, hosts: Column, titles: Column) -> tuple[Column, Column]:
+    """Each page's name and its site's: its title's rarest and commonest part on the host."""
+    _, distinct = np.unique(titles + hosts * GOLDEN, return_index=True)
+    labels = parts + hosts[:, None] * GOLDEN
+    known, counts = np.unique(labels[distinct], return_counts=True)
+    uses = np.where(parts != 0, counts[np.searchsorted(known, labels).clip(max=len(known) - 1)], 0)
+    rows = np.arange(len(parts))
+    rarest = np.where(uses > 0, uses, len(parts) * parts.shape[1] + 1).argmin(axis=1)
+    uses[rows, rarest] = 0
+    commonest = parts.shape[1] - 1 - uses[:, ::-1].argmax(axis=1)
+    return parts[rows, rarest], np.where(uses.any(axis=1), parts[rows, commonest], 0)
+
+
+def about_different_things(first: tuple[str, str], second: tuple[str, str]) -> bool:
+    """Given titles and texts: does each title have a word that sets its own text apart too?"""
+
+    def apart(own: tuple[str, str], other: tuple[str, str]) -> bool:
+        words = set(_WORD.findall(own[0])[:32]) - set(_WORD.findall(other[0]))
+        return any(own[1].count(word) > other[1].count(word) for word in words)
+
+    return apart(first, second) and apart(second, first)
