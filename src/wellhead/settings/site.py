@@ -18,6 +18,8 @@ class SiteSettings(Table):
     match: str
     preset: str | None = None
     fields: dict[str, tuple[str, ...] | str] = {}
+    remove: tuple[str, ...] | str = ()
+    """Paths of what no field should hold, such as "edit" links and footnote marks."""
     missing: str | None = None
     """A path that matches only on the site's "no such entry" page."""
     terms: str | None = None
