@@ -116,7 +116,7 @@ class Names:
                     found += islice(view.best_starting(start, end, prefix), 4 * COMPLETIONS)
                     continue
                 found += view.best(start, end)
-                if start < longer and end - start > COMPLETIONS:
+                if start < longer:
                     whole += view.best(start, longer)
         distinct: dict[str, str] = {}
         for _, _, name in sorted(found):

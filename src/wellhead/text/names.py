@@ -1,12 +1,9 @@
 """The forms under which a title is typed and looked up."""
 
 import re
-import unicodedata
 
-from wellhead.text import fold, pinyin
+from wellhead.text import CJK_RUN, fold, pinyin
 
-_ACCENTS = re.compile("[\u0300-\u036f]")
-_HAN = re.compile("[\u3400-\u9fff]")
 # An underscore parts a Chinese title from its site's name, but joins an identifier.
 _SITE_NAME = re.compile(r" [-|–—] |(?<=[\u3400-\u9fff)])_|_(?=[\u3400-\u9fff])")
 _SENSE = re.compile(r"(?<=\S) ?\([^()]+\)$")
@@ -14,10 +11,7 @@ _SENSE = re.compile(r"(?<=\S) ?\([^()]+\)$")
 
 def plain(name: str) -> str:
     """A name whatever its script, case, width, accents and spacing."""
-    folded = fold(name)
-    if not folded.isascii():
-        folded = _ACCENTS.sub("", unicodedata.normalize("NFD", folded)).replace("’", "'")
-    return " ".join(folded.split())
+    return " ".join(fold(name).split())
 
 
 def without_site(name: str) -> str:
@@ -38,7 +32,7 @@ def headword(name: str) -> str:
 
 def typed_forms(name: str) -> list[str]:
     """A plain name and, if it is Chinese, its pinyin and initials without punctuation."""
-    if name.isascii() or not _HAN.search(name):
+    if name.isascii() or not CJK_RUN.search(name):
         return [name]
     spelled = list(filter(str.isalnum, pinyin.syllables(name)))
     return [name, pinyin.as_typed("".join(spelled)), "".join([part[0] for part in spelled])]
