@@ -1,0 +1,1 @@
+"""The search pages, the HTTP API and the admin console."""
