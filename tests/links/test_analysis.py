@@ -86,9 +86,9 @@ def test_order_and_partitions_change_no_bit(run, monkeypatch):
     placed = []
 
     @contextmanager
-    def backwards(partitions, weight):
+    def backwards(partitions):
         placed.extend(reversed(partitions))
-        yield lambda x: pagerank.reduce_sums(pagerank.map_partition(p, x, weight) for p in placed)
+        yield lambda x: pagerank.reduce_sums(pagerank.map_partition(p, x) for p in placed)
 
     assert everything(run(pages, run=backwards)) == whole
     assert len(placed) > 1

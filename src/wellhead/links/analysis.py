@@ -40,11 +40,11 @@ def analyse(
     scratch.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix="links-", dir=scratch) as folder:
         graph = Graph(pages, redirects, Path(folder))
-        scores = pagerank(graph, internal_weight, run)[graph.indexed]
+        scores = pagerank(graph, internal_weight, run)[graph.listed]
         if len(scores):
             scores /= scores.mean()
         return Analysis(
-            keys=graph.keys[graph.indexed],
+            keys=graph.keys[graph.listed],
             pagerank=scores.astype(np.float32),
             anchors=best_anchors(graph, internal_weight),
             neighbours=best_neighbours(graph),

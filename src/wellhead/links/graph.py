@@ -45,7 +45,10 @@ class Batch:
 
 
 class Graph:
-    """Pages are numbered in the order of their keys, whatever order they came in."""
+    """Pages are numbered by site and then by key, whatever order they came in.
+
+    Most links stay within a site, so this keeps both their ends close in memory.
+    """
 
     def __init__(
         self, pages: Iterable[LinkedPage], redirects: Mapping[int, int], folder: Path
@@ -56,6 +59,7 @@ class Graph:
         self._spans: list[tuple[slice, slice]] = []
         keys, sites, indexed, self._counts = self._spill(pages)
         order = np.argsort(keys)
+        order = order[np.argsort(sites[order], kind="stable")]
         self.keys, self.sites, self.indexed = keys[order], sites[order], indexed[order]
         self._rows = np.empty(len(keys), np.int32)
         self._rows[order] = np.arange(len(keys))
@@ -88,8 +92,9 @@ class Graph:
                     )
                 )
         keys, host_numbers, indexed, counts = map(np.concatenate, zip(*parts, strict=True))
-        sites: dict[str, int] = defaultdict(count().__next__)
-        site_of_host = np.array([sites[host and urls.site(host)] for host in hosts], np.int32)
+        names = [host and urls.site(host) for host in hosts]
+        sites = {name: number for number, name in enumerate(sorted(set(names)))}
+        site_of_host = np.array([sites[name] for name in names], np.min_scalar_type(len(sites)))
         return [keys, site_of_host[host_numbers], indexed, counts]
 
     def _follow(self, redirects: Mapping[int, int]) -> Column:
@@ -128,6 +133,13 @@ class Graph:
             targets[np.delete(suspects, np.unique(pairs, return_index=True)[1])] = -1
         targets[targets == sources] = -1
         return targets
+
+    @cached_property
+    def listed(self) -> Column:
+        """The indexed pages, in the order of their keys."""
+        rows = np.flatnonzero(self.indexed)
+        listed: Column = rows[np.argsort(self.keys[rows])]
+        return listed
 
     @cached_property
     def degrees(self) -> tuple[Column, Column]:

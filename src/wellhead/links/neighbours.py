@@ -16,7 +16,7 @@ NEIGHBOURS = 20
 
 
 def best_neighbours(graph: Graph) -> tuple[Column, Column]:
-    """Offsets and rows, both counting indexed pages only; each page's closest come first.
+    """Offsets and rows, both into `graph.listed`; each page's closest come first.
 
     A page that links both ways precedes any that links one way. Among equals the one with fewer
     links wins, since a hub is linked with everything.
@@ -32,9 +32,12 @@ def best_neighbours(graph: Graph) -> tuple[Column, Column]:
         pages, others = np.concatenate([sources, targets]), np.concatenate([targets, sources])
         shuffle.add(pages, pages.astype(np.int64) << 32 | place.take(others))
     best = np.concatenate([np.empty(0, np.int64), *map(_closest, shuffle)])
-    counts = np.bincount(best >> 32, minlength=len(graph))[graph.indexed]
-    rows = np.cumsum(graph.indexed, dtype=np.int32) - 1
-    return offsets_of(counts), rows[preferred][best & (2**31 - 1)]
+    rows = np.empty(len(graph), np.int32)
+    rows[graph.listed] = np.arange(len(graph.listed))
+    owners = rows[best >> 32]
+    others = rows[preferred][best & (2**31 - 1)]
+    counts = np.bincount(owners, minlength=len(graph.listed))
+    return offsets_of(counts), others[np.argsort(owners, kind="stable")]
 
 
 def _closest(pairs: Column) -> Column:

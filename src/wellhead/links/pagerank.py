@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wellhead.links.columns import Column, offsets_of
-from wellhead.links.graph import Graph
+from wellhead.links.graph import Batch, Graph
 
 DAMPING = 0.85
 TOLERANCE = 1e-7
@@ -23,36 +23,31 @@ PARTITION_LINKS = 1 << 22
 
 
 class Partition(NamedTuple):
-    """The links that leave some pages, as two compressed sparse column patterns. Plain arrays."""
+    """The links that leave some pages: a sparse matrix with a column for each bundle of links.
+
+    A page has up to two bundles, its discounted links and its others. All fields are plain arrays.
+    """
 
     pages: Column
     shares: Column
-    """The part of its page's score that each link carries."""
-    internal_offsets: Column
-    internal_targets: Column
-    external_offsets: Column
-    external_targets: Column
+    """The part of its page's score that each link of a bundle carries."""
+    offsets: Column
+    targets: Column
+    ones: Column
+    """The matrix's values. With the shares in their place, products would not add up exactly."""
 
 
-def map_partition(partition: Partition, scores: Column, internal_weight: float) -> Column:
+def map_partition(partition: Partition, scores: Column) -> Column:
     """The map: what this partition's links bring to every page."""
     from scipy.sparse import csc_array
 
-    carried = scores.take(partition.pages)
-    carried *= partition.shares
-
-    def spread(offsets: Column, targets: Column, amounts: Column) -> Column:
-        ones = np.ones(len(targets))
-        links = csc_array((ones, targets, offsets), shape=(len(scores), len(amounts)))
-        sums: Column = links @ _rounded(amounts)
-        return sums
-
-    inside = spread(
-        partition.internal_offsets, partition.internal_targets, carried * internal_weight
-    )
-    outside = spread(partition.external_offsets, partition.external_targets, carried)
-    inside += outside
-    return inside
+    pages, shares, offsets, targets, ones = partition
+    carried = scores.take(pages)
+    carried *= shares
+    carried += 1.0  # there and back leaves a multiple of 2**-52
+    carried -= 1.0
+    sums: Column = csc_array((ones, targets, offsets), shape=(len(scores), len(pages))) @ carried
+    return sums
 
 
 def reduce_sums(sums: Iterable[Column]) -> Column:
@@ -61,17 +56,13 @@ def reduce_sums(sums: Iterable[Column]) -> Column:
 
 
 Step = Callable[[Column], Column]
-Run = Callable[[Sequence[Partition], float], AbstractContextManager[Step]]
-"""Takes the partitions and `internal_weight`, places the partitions where it likes, and yields a
-step: the function from scores to `reduce_sums` of every partition's `map_partition`."""
+Run = Callable[[Sequence[Partition]], AbstractContextManager[Step]]
+"""Places the partitions where it likes, and yields a step: the function from scores to
+`reduce_sums` of every partition's `map_partition`."""
 
 
-def run_here(
-    partitions: Sequence[Partition], internal_weight: float
-) -> AbstractContextManager[Step]:
-    return nullcontext(
-        lambda scores: reduce_sums(map_partition(p, scores, internal_weight) for p in partitions)
-    )
+def run_here(partitions: Sequence[Partition]) -> AbstractContextManager[Step]:
+    return nullcontext(lambda scores: reduce_sums(map_partition(p, scores) for p in partitions))
 
 
 def pagerank(graph: Graph, internal_weight: float, run: Run | None = None) -> Column:
@@ -80,7 +71,7 @@ def pagerank(graph: Graph, internal_weight: float, run: Run | None = None) -> Co
     if not size:
         return np.empty(0)
     scores = np.full(size, 1 / size)
-    with (run or run_here)(list(_partitions(graph)), internal_weight) as step:
+    with (run or run_here)(_partitions(graph, internal_weight)) as step:
         change = 1.0
         while change >= TOLERANCE:  # it shrinks to 0.85 of itself or less in every round
             received = step(scores)
@@ -92,44 +83,49 @@ def pagerank(graph: Graph, internal_weight: float, run: Run | None = None) -> Co
     return scores
 
 
-def _rounded(amounts: Column) -> Column:
-    amounts += 1.0
-    amounts -= 1.0
-    return amounts
-
-
-def _partitions(graph: Graph) -> Iterator[Partition]:
+def _partitions(graph: Graph, internal_weight: float) -> list[Partition]:
+    """Write the partitions to disk and map them, so that the system may drop them from memory."""
     # A map returns a sum for every page, which must cost less than its links do.
-    limit = max(PARTITION_LINKS, 8 * len(graph))
+    limit = max(PARTITION_LINKS, 4 * len(graph))
+    stored = []
     pieces: list[tuple[Column, ...]] = []
-    links = number = 0
+    links = 0
+
+    def store() -> None:
+        pages, shares, sizes, targets = map(np.concatenate, zip(*pieces, strict=True))
+        offsets = offsets_of(sizes).astype(np.int32 if len(targets) < 2**31 else np.int64)
+        columns = enumerate([pages, shares, offsets, targets])
+        stored.append([_mapped(graph.folder / f"{len(stored)}-{n}.npy", c) for n, c in columns])
+        pieces.clear()
+
     for batch in graph.batches():
         if links >= limit:
-            yield _stored(pieces, graph.folder / f"partition-{number}")
-            pieces, links, number = [], 0, number + 1
-        same = graph.sites.take(batch.targets) == np.repeat(graph.sites[batch.pages], batch.degrees)
-        inside = np.flatnonzero(same)
-        internal = np.diff(np.searchsorted(inside, offsets_of(batch.degrees)))
-        outside = batch.targets.compress(~same)
-        pieces.append((batch.pages, batch.degrees, internal, batch.targets.take(inside), outside))
-        links += len(same)
-    yield _stored(pieces, graph.folder / f"partition-{number}")
+            store()
+            links = 0
+        pieces += _bundles(graph, batch, internal_weight)
+        links += len(batch.targets)
+    store()
+    ones = _mapped(graph.folder / "ones.npy", np.ones(max(len(part[-1]) for part in stored)))
+    return [Partition._make([*part, ones[: len(part[-1])]]) for part in stored]
 
 
-def _stored(pieces: list[tuple[Column, ...]], folder: Path) -> Partition:
-    """Join pieces into a partition mapped from disk, which the system may drop from memory."""
-    pages, degrees, internal, inside, outside = map(np.concatenate, zip(*pieces, strict=True))
-    width = np.int32 if degrees.sum() < 2**31 else np.int64
-    partition = Partition(
-        pages,
-        1 / np.maximum(degrees, 1),
-        offsets_of(internal).astype(width),
-        inside,
-        offsets_of(degrees - internal).astype(width),
-        outside,
-    )
-    folder.mkdir()
-    paths = [folder / f"{name}.npy" for name in Partition._fields]
-    for path, column in zip(paths, partition, strict=True):
-        np.save(path, column)
-    return Partition(*(np.asarray(np.load(path, mmap_mode="r")) for path in paths))
+def _bundles(graph: Graph, batch: Batch, internal_weight: float) -> Iterator[tuple[Column, ...]]:
+    """Pages, shares, sizes and targets: of the discounted links, and then of the others."""
+    kinds = [(1.0, batch.degrees, batch.targets)]
+    if internal_weight < 1:
+        sites = np.repeat(graph.sites[batch.pages], batch.degrees)
+        inside = graph.sites.take(batch.targets) == sites
+        places = np.flatnonzero(inside)
+        sizes = np.diff(np.searchsorted(places, offsets_of(batch.degrees)))
+        kinds = [
+            (internal_weight, sizes, batch.targets.take(places)),
+            (1.0, batch.degrees - sizes, batch.targets.compress(~inside)),
+        ]
+    for weight, sizes, targets in kinds:
+        used = np.flatnonzero(sizes)
+        yield batch.pages[used], weight / batch.degrees[used], sizes[used], targets
+
+
+def _mapped(path: Path, column: Column) -> Column:
+    np.save(path, column)
+    return np.asarray(np.load(path, mmap_mode="r"))
