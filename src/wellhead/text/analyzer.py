@@ -2,14 +2,21 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import chain, filterfalse
 from typing import TYPE_CHECKING
 
-from wellhead.text.folding import fold, fold_letters
+from wellhead.text.folding import PAD, fold, shadow
+from wellhead.text.memo import Memo
 from wellhead.text.stopwords import STOP_WORDS
-from wellhead.text.words import CJK_RUN, WORD, stem
+from wellhead.text.words import BLANK_SEPARATORS, CJK_RUN, WORD, has_cjk, stem
 
 if TYPE_CHECKING:
     from rjieba import Jieba
+
+_SKIPPED = STOP_WORDS | {"\n"}
+_CHUNK_WORDS = Memo[bytes, tuple[str, ...]](
+    lambda chunk: ("\n",) if chunk == b"\0" else tuple(WORD.findall(chunk.decode())), 100_000
+)
 
 
 class Analyzer:
@@ -24,17 +31,22 @@ class Analyzer:
 
     def words(self, text: str) -> list[str]:
         """The folded words in order, without stop words and punctuation."""
-        return [word for word in self.cut(text) if word not in STOP_WORDS]
+        return list(filterfalse(_SKIPPED.__contains__, self.tokens(text)))
 
-    def cut(self, text: str) -> list[str]:
-        """The folded words in order, stop words included."""
-        folded = fold_letters(text)
-        if folded.isascii():
-            return WORD.findall(folded)
-        words: list[str] = []
-        for place, piece in enumerate(CJK_RUN.split(folded)):
-            words += self.cut_run(piece) if place % 2 else WORD.findall(piece)
-        return words
+    def tokens(self, text: str) -> list[str]:
+        """The folded words in order, stop words included, and "\\n" for each line end."""
+        folded = shadow(text.encode(errors="replace")).replace(PAD, b"")
+        chunks = folded.replace(b"\n", b" \0 ").translate(BLANK_SEPARATORS).split()
+        if not has_cjk(folded):
+            return list(chain.from_iterable(map(_CHUNK_WORDS.__getitem__, chunks)))
+        tokens: list[str] = []
+        for chunk in chunks:
+            if chunk.isascii():
+                tokens += _CHUNK_WORDS[chunk]
+                continue
+            for place, piece in enumerate(CJK_RUN.split(chunk.decode())):
+                tokens += self.cut_run(piece) if place % 2 else WORD.findall(piece)
+        return tokens
 
     def cut_run(self, run: str) -> list[str]:
         """The words of a folded run of CJK characters."""

@@ -9,12 +9,15 @@ import unicodedata
 from collections.abc import Callable
 from functools import cache
 
+import stringzilla
+
 from wellhead.text.memo import Memo
 
 PAD = b"\x01"
 """Fills the bytes that folding saves, so that offsets in a shadow are those of the text."""
 
 _ASCII = bytes(range(128))
+_LOWER = bytes(range(256)).lower()
 _ACCENTS = re.compile("[\u0300-\u036f\u00ad]")
 _PADDED_WORD = re.compile(b"\x01[\x01a-z0-9]*")
 _PUNCTUATION_BLOCKS = (
@@ -75,23 +78,24 @@ def fold(text: str) -> str:
     return text.lower() if text.isascii() else text.translate(_FOLDED)
 
 
+def lower_ascii(utf8: bytes) -> bytes:
+    """`utf8.lower()`, five times as fast."""
+    lowered: bytes = stringzilla.translate(utf8, _LOWER)
+    return lowered
+
+
 def shadow(utf8: bytes) -> bytes:
     """The text with its letters folded, each word at the byte offset that it has in the text.
 
     Punctuation is left alone, so the shadow of most texts is just `utf8.lower()`.
     """
     if utf8.isascii():
-        return utf8.lower()
+        return lower_ascii(utf8)
     beyond_ascii = utf8.translate(None, _ASCII).decode()
     if beyond_ascii.translate(_PADDED) == beyond_ascii:
-        return utf8.lower()
+        return lower_ascii(utf8)
     return _PADDED_WORD.sub(_pads_last, utf8.decode().translate(_PADDED).encode())
 
 
 def _pads_last(match: re.Match[bytes]) -> bytes:
     return match[0].replace(PAD, b"").ljust(len(match[0]), PAD)
-
-
-def fold_letters(text: str) -> str:
-    """`fold` but for punctuation: much quicker on a long text that is mostly ASCII."""
-    return shadow(text.encode(errors="replace")).replace(PAD, b"").decode()

@@ -4,6 +4,7 @@ import re
 import threading
 
 import Stemmer
+import stringzilla
 
 from wellhead.text.memo import Memo
 
@@ -14,10 +15,18 @@ CJK_RUN = re.compile(f"([{CJK}]+)")
 WORD = re.compile(r"[a-z]#(?!\w)|\w+(?:::\w+)*(?:\+\+)?")
 """In folded text without CJK. Keeps `c#`, `c++`, `std::vector` and `__init__` whole."""
 
-MAX_WORD_LENGTH = 80
+_IN_CHUNK = b"abcdefghijklmnopqrstuvwxyz0123456789_:+#\0" + bytes(range(128, 256))
+BLANK_SEPARATORS = bytes(byte if byte in _IN_CHUNK else ord(" ") for byte in range(256))
+"""For `bytes.translate`. Splitting the result gives chunks that no `WORD` straddles, five times
+as fast as the pattern itself; a `Memo` then analyses each distinct chunk once."""
 
 _english = Stemmer.Stemmer("english", 0)
 _english_lock = threading.Lock()  # A Snowball stemmer keeps its word in itself.
+
+
+def has_cjk(utf8: bytes) -> bool:
+    """Whether some character starts with a byte that CJK ones do: quick, and rarely wrong."""
+    return stringzilla.find_first_of(utf8, b"\xe3\xe4\xe5\xe6\xe7\xe8\xe9\xea\xeb\xec\xed\xf0") >= 0
 
 
 def stem_uncached(word: str) -> str:
