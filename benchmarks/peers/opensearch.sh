@@ -5,6 +5,7 @@ set -euo pipefail
 port=$1
 prefix=${TMPDIR:-/tmp}/opensearch-baseline
 home=$prefix/libexec/opensearch
+exec 9>"$prefix.lock" && flock 9   # there is one data folder: wait for a node that is using it
 [ -d "$home" ] || micromamba create -q -y -p "$prefix" -c conda-forge opensearch >&2
 rm -rf "$home/modules/ingest-geoip" "$prefix/data"   # that module can download databases
 mkdir -p "$home/plugins" "$home/logs" "$prefix/data"

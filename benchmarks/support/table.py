@@ -33,6 +33,6 @@ def print_machine() -> None:
     print(f"{cores} cores ({platform.machine()}), Python {platform.python_version()}.\n")
 
 
-def note(message: str) -> None:
+def note(*lines: str) -> None:
     """Progress goes to standard error, so that the output is the tables alone."""
-    print(message, file=sys.stderr, flush=True)
+    print(*lines, sep="\n", file=sys.stderr, flush=True)
