@@ -1,6 +1,21 @@
 """A `[[topic]]` table."""
 
-from wellhead.settings.table import Name, Positive, Share, Table
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from wellhead.settings.table import Name, Positive, Share, Table, Weight
+
+Scoring = Literal["coverage", "frequency", "presence"]
+
+
+class Positions(Table):
+    """What one mention of a keyword counts for, by where it stands."""
+
+    anchor: Weight = 8.0
+    title: Weight = 6.0
+    emphasis: Weight = 3.0
+    body: Weight = 1.0
 
 
 class TopicSettings(Table):
@@ -8,4 +23,11 @@ class TopicSettings(Table):
     keywords: dict[str, Positive] = {}
     seeds: tuple[str, ...] = ()
     threshold: Share | None = None
+    scoring: Scoring = "coverage"
+    positions: Positions = Positions()
     thesaurus: str | None = None
+    hyponym_levels: Annotated[int, Meta(ge=0, le=30)] = 10
+    strike: tuple[str, ...] = ()
+    """Senses, by id, and words that the thesaurus must not bring in."""
+    senses: tuple[str, ...] = ()
+    """Senses, by id, to use although they were not chosen."""

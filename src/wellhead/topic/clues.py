@@ -1,0 +1,91 @@
+"""What a worker tells the guide about a page and its links: hashed words in fixed-width rows."""
+
+import re
+from dataclasses import dataclass
+from urllib.parse import unquote
+
+import numpy as np
+from msgspec import msgpack
+
+from wellhead.topic.arrays import Floats, Ints
+from wellhead.topic.reader import RARITY_BITS
+
+NAME_WORDS = 8
+CONTEXT_WORDS = 16
+PAGE_WORDS = 128
+
+_URL_ENDING = re.compile(r"(?:index)?\.[a-z]{3,5}$|/$")
+_URL_MARKS = str.maketrans("_/", "  ")
+
+
+@dataclass(frozen=True, slots=True)
+class Clues:
+    strengths: Floats
+    """For each topic, the page's relevance over the threshold: 1 just passes."""
+    page_words: Ints
+    page_weights: Floats
+    """With `page_words`, the page's TF-IDF vector at unit length."""
+    described: Ints
+    """The links that the rows below are about."""
+    names: Ints
+    """The words of each link's anchor and URL, as `Reading.words` codes them; 0 pads a row."""
+    contexts: Ints
+    mentions: Floats
+    """For each link and topic, the weight of the keywords in its name, and in its context."""
+
+    def pack(self) -> bytes:
+        columns = zip(self.__slots__, _TYPES, strict=True)
+        return msgpack.encode([np.asarray(getattr(self, n), t).tobytes() for n, t in columns])
+
+    @classmethod
+    def unpack(cls, packed: bytes) -> "Clues":
+        strengths, words, weights, described, names, contexts, mentions = map(
+            np.frombuffer, msgpack.decode(packed), _TYPES
+        )
+        return cls(
+            strengths,
+            words,
+            weights,
+            described,
+            names.reshape(-1, NAME_WORDS),
+            contexts.reshape(-1, CONTEXT_WORDS),
+            mentions.reshape(len(described), 2, len(strengths)),
+        )
+
+
+_TYPES = ("<f4", "<i4", "<f4", "<i4", "<i4", "<i4", "<f4")
+
+
+def url_words(url: str) -> str:
+    """The end of a URL's path, and its query: where a site names the page."""
+    address, _, query = url.partition("?")
+    path = _URL_ENDING.sub("", address.split("/", 3)[-1][-300:])
+    return unquote(f"{path.rpartition('/')[2]} {query[:200]}").translate(_URL_MARKS)
+
+
+def page_vector(words: Ints) -> tuple[Ints, Floats]:
+    """The heaviest features of a page, and their weights."""
+    codes, counts = np.unique(words, return_counts=True)
+    weights = (1 + np.log(counts)) * idf(codes)
+    heaviest = np.argsort(-weights, kind="stable")[:PAGE_WORDS]
+    weights = weights[heaviest]
+    return codes[heaviest] >> RARITY_BITS, weights / max(np.sqrt(weights @ weights), 1e-9)
+
+
+_IDF = np.clip((np.arange(1 << RARITY_BITS, dtype=np.float32) - 5) / 8, 0, 1)
+
+
+def idf(words: Ints) -> Floats:
+    """From 0 for the commonest words, and for padding, to 1 for rare ones."""
+    return _IDF[words & ((1 << RARITY_BITS) - 1)]
+
+
+def rows_of_words(words: Ints, parts: Ints, rows: int, width: int) -> Ints:
+    """Lay words out a row for each part, which must be in order. A long part keeps its middle."""
+    sizes = np.bincount(parts, minlength=rows)
+    firsts = np.cumsum(sizes) - sizes + np.maximum(sizes - width, 0) // 2
+    columns = np.arange(len(words)) - firsts[parts]
+    fits = (columns >= 0) & (columns < width)
+    table = np.zeros((rows, width), np.int32)
+    table[parts[fits], columns[fits]] = words[fits]
+    return table

@@ -1,0 +1,157 @@
+"""How relevant a page is to each topic. A verdict depends on the page and the settings alone."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from msgspec import Struct, structs
+
+from wellhead.records import Links
+from wellhead.text import Analyzer
+from wellhead.topic import clues
+from wellhead.topic.arrays import Floats, Ints
+from wellhead.topic.expansion import Topic
+from wellhead.topic.keywords import Keywords
+from wellhead.topic.reader import Reader, Reading
+
+_BODY = 3  # A page's parts are its anchor, title, emphasis and body, as in `Positions`.
+_PAGE_PARTS = 4
+_TERMS_NAMED = 8
+
+_SAMPLE_BYTES = 6_000
+_SAMPLE_SLICES = 4
+_HALF_COVERAGE = 0.03
+"""The weighted share of a page's words at which the cosine is halved."""
+_SHORTEST_PAGE = 20
+"""Added to a page's length in words, so that a mention alone does not fill it."""
+
+_MAX_DESCRIBED = 400
+_DESCRIPTIONS_A_URL = 4
+_URLS_REMEMBERED = 100_000
+
+
+class Verdict(Struct):
+    relevance: float
+    """The highest of `scores`, among the topics passed if there are any."""
+    topics: list[str]
+    terms: dict[str, float]
+    """The keywords behind `relevance`, each with its share of it."""
+    scores: dict[str, float] = {}
+
+
+class Judge:
+    def __init__(self, topics: Sequence[Topic], analyzer: Analyzer) -> None:
+        self._topics = topics
+        self._dimensions = [d for topic in topics for d in topic.dimensions]
+        self._reader = Reader(Keywords(self._dimensions, analyzer), analyzer)
+        weights = [np.array([d.weight for d in topic.dimensions]) for topic in topics]
+        scaled = [w / w.max(initial=0) for w in weights]
+        self._weights = np.concatenate([[], *scaled])
+        self._norms = [float(np.linalg.norm(w)) for w in scaled]
+        self._topic_of = np.repeat(np.arange(len(topics)), [len(w) for w in weights])
+        self._positions = np.array([structs.astuple(topic.positions) for topic in topics])
+        self._samples = all(topic.scoring == "coverage" for topic in topics)
+        self._descriptions: dict[str, int] = {}
+
+    def judge(self, title: str, emphasis: str, text: str, anchor: str) -> Verdict:
+        return self._verdict(self._reader.read(self._parts(title, emphasis, text, anchor)))
+
+    def observe(
+        self, url: str, title: str, emphasis: str, text: str, anchor: str, links: Links
+    ) -> tuple[Verdict, bytes]:
+        """The verdict, and the packed `Clues` that `Guide.learn` takes."""
+        described = self._worth_describing(url, links.urls)
+        parts = self._parts(title, emphasis, text, anchor)
+        for link in described:
+            parts.append(f"{links.anchors[link][:100]} {clues.url_words(links.urls[link])}")
+        parts += [links.contexts[link] if links.contexts else "" for link in described]
+        reading = self._reader.read(parts)
+        verdict = self._verdict(reading)
+
+        count = len(described)
+        names, contexts = np.searchsorted(reading.parts, [_PAGE_PARTS, _PAGE_PARTS + count])
+        words, rows = reading.words, reading.parts - _PAGE_PARTS
+        found = clues.Clues(
+            np.array([verdict.scores[t.name] / max(t.threshold, 1e-3) for t in self._topics]),
+            *clues.page_vector(words[np.searchsorted(reading.parts, 1) : names]),
+            np.array(described),
+            clues.rows_of_words(
+                words[names:contexts], rows[names:contexts], count, clues.NAME_WORDS
+            ),
+            clues.rows_of_words(
+                words[contexts:], rows[contexts:] - count, count, clues.CONTEXT_WORDS
+            ),
+            self._link_mentions(reading, count),
+        )
+        return verdict, found.pack()
+
+    def _parts(self, title: str, emphasis: str, text: str, anchor: str) -> list[str]:
+        return [anchor[:300], title[:300], emphasis[:600], _sample(text) if self._samples else text]
+
+    def _worth_describing(self, url: str, targets: Sequence[str]) -> list[int]:
+        """Leave out pages already seen and links often described, such as a site's menus."""
+        told = self._descriptions
+        if len(told) > _URLS_REMEMBERED:
+            told.clear()
+        told[url] = _DESCRIPTIONS_A_URL
+        worth = [n for n, target in enumerate(targets) if told.get(target, 0) < _DESCRIPTIONS_A_URL]
+        for link in worth:
+            told[targets[link]] = told.get(targets[link], 0) + 1
+        return worth
+
+    def _link_mentions(self, reading: Reading, links: int) -> Floats:
+        theirs = reading.mention_parts >= _PAGE_PARTS
+        mentions, topics = reading.mentions[theirs], len(self._topics)
+        cells = (reading.mention_parts[theirs] - _PAGE_PARTS) * topics + self._topic_of[mentions]
+        sums = np.bincount(cells, self._weights[mentions], minlength=2 * links * topics)
+        return sums.reshape(2, links, topics).swapaxes(0, 1)
+
+    def _verdict(self, reading: Reading) -> Verdict:
+        ours = reading.mention_parts < _PAGE_PARTS
+        mentions, parts = reading.mentions[ours], reading.mention_parts[ours]
+        found, which = np.unique(mentions, return_inverse=True)
+        frequencies = np.bincount(which, self._positions[self._topic_of[mentions], parts])
+        length = int(np.searchsorted(reading.parts, _PAGE_PARTS)) + _SHORTEST_PAGE
+        owners = self._topic_of[found]
+
+        scores: dict[str, float] = {}
+        passed: list[str] = []
+        best: tuple[bool, float] = (False, 0.0)
+        terms: dict[str, float] = {}
+        for number, topic in enumerate(self._topics):
+            own = (owners == number) & (frequencies > 0)
+            shares = self._shares(number, found[own], frequencies[own], length)
+            score = scores[topic.name] = round(float(shares.sum()), 6)
+            passes = score >= topic.threshold or not topic.dimensions
+            if passes:
+                passed.append(topic.name)
+            if (passes, score) > best:
+                best, terms = (passes, score), self._terms(found[own], shares)
+        return Verdict(best[1], passed, terms, scores)
+
+    def _shares(self, topic: int, found: Ints, frequencies: Floats, length: int) -> Floats:
+        """What each dimension that the page mentions adds to its relevance."""
+        if not len(found):
+            return frequencies
+        scoring, weights = self._topics[topic].scoring, self._weights[found]
+        vector = weights if scoring == "presence" else frequencies / frequencies.max() * weights
+        shares: Floats = vector * weights / (np.sqrt(vector @ vector) * self._norms[topic])
+        if scoring == "coverage":
+            coverage = frequencies @ weights / length
+            shares *= coverage / (coverage + _HALF_COVERAGE)
+        return shares
+
+    def _terms(self, found: Ints, shares: Floats) -> dict[str, float]:
+        ranked = sorted(zip(shares.tolist(), found.tolist(), strict=True), reverse=True)
+        return {self._dimensions[d].keywords[0]: round(s, 4) for s, d in ranked[:_TERMS_NAMED]}
+
+
+def _sample(text: str) -> str:
+    """A long text's opening, and slices from all over the rest of it."""
+    opening = text[:_SAMPLE_BYTES]
+    size = _SAMPLE_BYTES * len(opening) // max(len(opening.encode(errors="replace")), 1)
+    if len(text) <= size:
+        return text
+    head, width = size // 2, size // 2 // _SAMPLE_SLICES
+    step = (len(text) - head) // _SAMPLE_SLICES
+    ends = (head + step * number for number in range(1, _SAMPLE_SLICES + 1))
+    return " ".join([text[:head], *(text[end - step // 2 - width // 2 :][:width] for end in ends)])
