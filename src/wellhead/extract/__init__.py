@@ -1,4 +1,4 @@
-"""Reading a response: its main text, title, date and links, by general means or by a site's rule."""
+"""Reading a response: its text, title, date and links, by general means or by a site rule."""
 
 from wellhead.extract.page import extract_page
 from wellhead.extract.paths import BadRule

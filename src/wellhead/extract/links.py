@@ -7,13 +7,14 @@ from functools import lru_cache
 from turbohtml import Document, Element
 
 from wellhead import urls
-from wellhead.extract.markup import attribute, one_line
+from wellhead.extract.markup import INLINE, attribute, one_line
 from wellhead.records import Links
 
 ANCHOR_LENGTH = 200
 CONTEXT_LENGTH = 100
 """Characters kept on each side of a link."""
 
+_CONTEXT_NODES = 6
 _CACHED_LENGTH = 512
 _ABSOLUTE = re.compile(r"https?://", re.IGNORECASE)
 _SIMPLE_PATH = re.compile(r"(/|(?:\.\./)*+)(?!/)([^\0- :\\?]+(?:\?[!-~]*)?)")
@@ -109,21 +110,17 @@ def _anchor(element: Element) -> str:
 
 def _context(link: Element) -> str:
     """The words on both sides of a link, inside its own block."""
-    while (parent := link.parent) and isinstance(parent, Element) and parent.tag in _INLINE:
+    while (parent := link.parent) and isinstance(parent, Element) and parent.tag in INLINE:
         if link.previous_sibling or link.next_sibling:
             break
         link = parent
     before = after = ""
     for _, node in zip(range(_CONTEXT_NODES), link.previous_siblings, strict=False):
-        if len(before) >= CONTEXT_LENGTH or (isinstance(node, Element) and node.tag not in _INLINE):
+        if len(before) >= CONTEXT_LENGTH or (isinstance(node, Element) and node.tag not in INLINE):
             break
         before = node.text + before
     for _, node in zip(range(_CONTEXT_NODES), link.next_siblings, strict=False):
-        if len(after) >= CONTEXT_LENGTH or (isinstance(node, Element) and node.tag not in _INLINE):
+        if len(after) >= CONTEXT_LENGTH or (isinstance(node, Element) and node.tag not in INLINE):
             break
         after += node.text
     return one_line(f"{before[-CONTEXT_LENGTH:]} {after[:CONTEXT_LENGTH]}")
-
-
-_CONTEXT_NODES = 6
-_INLINE = frozenset({"a", "b", "i", "u", "em", "strong", "span", "font", "code", "sup", "small"})

@@ -12,6 +12,10 @@ NEVER_TEXT = (
     "script,style,noscript,template,svg,iframe,noframes,noembed,audio,video,canvas,select,"
     "datalist,button,rt,rp,annotation"
 )
+INLINE = frozenset(
+    {"a", "b", "i", "u", "em", "strong", "span", "font", "code", "sup", "sub", "small", "big"}
+    | {"mark", "tt", "abbr", "cite", "q", "var", "kbd"}
+)
 # Controls, lone surrogates, non-characters, and marks of no width that would split a word.
 _INVISIBLE = re.compile(
     "[\0-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060"

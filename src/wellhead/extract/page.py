@@ -74,11 +74,13 @@ def _read_html(
         _apply(rule, document, page)
     page.abstract = page.abstract or summary.shorten(head.first("description", "og:description"))
     body = document.select_one("body") or Element("body")
+    scripts = len(document.select("script"))
     body.remove(NEVER_TEXT)
     heading, page.title = _title(body, head, page.title)
     page.modified = page.modified or head.date or _shown_date(body, heading)
     if not page.text:
-        body = main_content(body, heading)
+        dated = bool(head.date) or head.first("og:type") == "article"
+        body = main_content(body, heading, dated=dated, scripts=scripts)
         page.text = render(body)
     if focused:
         emphasised = body.select("h1, h2, strong")[:200]
