@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count
+from itertools import count, islice
 from pathlib import Path
 
 import numpy as np
@@ -162,12 +162,13 @@ class Graph:
 
 def _batched(pages: Iterable[LinkedPage]) -> Iterator[list[LinkedPage]]:
     """At least one batch, which may be empty."""
+    stream = iter(pages)
     batch: list[LinkedPage] = []
-    room = 8 * BATCH_LINKS
-    for page in pages:
-        batch.append(page)
-        room -= len(page.targets) or 8
-        if room <= 0:
+    links = 0
+    while few := list(islice(stream, 64)):
+        batch += few
+        links += len(few) + sum([len(page.targets) for page in few]) // 8
+        if links >= BATCH_LINKS:
             yield batch
-            batch, room = [], 8 * BATCH_LINKS
+            batch, links = [], 0
     yield batch

@@ -20,6 +20,7 @@ DAMPING = 0.85
 TOLERANCE = 1e-7
 """Stop when all scores together move by less; together they are then off by under 6e-7."""
 PARTITION_LINKS = 1 << 22
+LEAPS = 10
 
 
 class Partition(NamedTuple):
@@ -70,17 +71,35 @@ def pagerank(graph: Graph, internal_weight: float, run: Run | None = None) -> Co
     size = len(graph)
     if not size:
         return np.empty(0)
-    scores = np.full(size, 1 / size)
     with (run or run_here)(_partitions(graph, internal_weight)) as step:
-        change = 1.0
-        while change >= TOLERANCE:  # it shrinks to 0.85 of itself or less in every round
-            received = step(scores)
-            # What links did not pass on (teleport, dangling pages, the discount) is spread evenly.
-            fresh = received * DAMPING
-            fresh += (1 - DAMPING * received.sum()) / size
-            moved = fresh - scores
-            change, scores = np.abs(moved, out=moved).sum(), fresh
-    return scores
+        return _iterate(step, np.full(size, 1 / size))
+
+
+def _iterate(step: Step, scores: Column) -> Column:
+    """The power iteration, which leaps ahead when it can see where it is going."""
+    leaps, before = 0, None
+    while True:  # after the last leap, the move shrinks to 0.85 of itself or less in every round
+        received = step(scores)
+        # What links did not pass on (teleport, dangling pages, the discount) is spread evenly.
+        fresh = received * DAMPING
+        fresh += (1 - DAMPING * received.sum()) / len(scores)
+        move = fresh - scores
+        if np.abs(move).sum() < TOLERANCE:
+            return fresh
+        if before is not None and leaps < LEAPS and (ratio := _steady_ratio(before, move)):
+            # The moves to come are a geometric series: add its sum now (Aitken's method).
+            scores = np.maximum(fresh + move * (ratio / (1 - ratio)), 0)
+            leaps, before = leaps + 1, None
+        else:
+            scores, before = fresh, move
+
+
+def _steady_ratio(before: Column, move: Column) -> float:
+    """The factor that turns one move into the next, or 0 if they point different ways."""
+    # einsum, because a BLAS dot product's rounding depends on its number of threads.
+    pairs = (before, before), (before, move), (move, move)
+    old, both, new = (float(np.einsum("i,i", *pair)) for pair in pairs)
+    return both / old if both**2 > 0.95 * old * new and abs(both) < DAMPING * old else 0.0
 
 
 def _partitions(graph: Graph, internal_weight: float) -> list[Partition]:
