@@ -12,9 +12,9 @@ Scoring = Literal["coverage", "frequency", "presence"]
 class Positions(Table):
     """What one mention of a keyword counts for, by where it stands."""
 
-    anchor: Weight = 8.0
-    title: Weight = 6.0
-    emphasis: Weight = 3.0
+    anchor: Weight = 5.0
+    title: Weight = 2.0
+    emphasis: Weight = 2.0
     body: Weight = 1.0
 
 

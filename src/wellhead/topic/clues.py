@@ -11,11 +11,11 @@ from wellhead.topic.arrays import Floats, Ints
 from wellhead.topic.reader import RARITY_BITS
 
 NAME_WORDS = 8
-CONTEXT_WORDS = 16
+CONTEXT_WORDS = 12
 PAGE_WORDS = 128
 
 _URL_ENDING = re.compile(r"(?:index)?\.[a-z]{3,5}$|/$")
-_URL_MARKS = str.maketrans("_/", "  ")
+_CONTEXT_BYTES = 120
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +60,14 @@ def url_words(url: str) -> str:
     """The end of a URL's path, and its query: where a site names the page."""
     address, _, query = url.partition("?")
     path = _URL_ENDING.sub("", address.split("/", 3)[-1][-300:])
-    return unquote(f"{path.rpartition('/')[2]} {query[:200]}").translate(_URL_MARKS)
+    return unquote(f"{path.rpartition('/')[2]} {query[:200]}").replace("_", " ")
+
+
+def middle(context: str) -> str:
+    """The part of a link's context that is nearest to it."""
+    utf8 = context.encode(errors="replace")
+    start = max(len(utf8) - _CONTEXT_BYTES, 0) // 2
+    return utf8[start : start + _CONTEXT_BYTES].decode(errors="ignore")
 
 
 def page_vector(words: Ints) -> tuple[Ints, Floats]:

@@ -15,7 +15,7 @@ from wellhead.topic.thesaurus import Thesaurus, read_thesaurus
 
 MAX_KEYWORDS = 500_000
 MAX_KEYWORD_LENGTH = 200
-THRESHOLDS: dict[Scoring, float] = {"coverage": 0.25, "frequency": 0.4, "presence": 0.4}
+THRESHOLDS: dict[Scoring, float] = {"coverage": 0.13, "frequency": 0.4, "presence": 0.4}
 _TYPICAL_KEYWORDS = 10
 _EVERYDAY = 9.0
 """Words less rare than this have too many uses to stand for a keyword."""

@@ -17,14 +17,15 @@ _BODY = 3  # A page's parts are its anchor, title, emphasis and body, as in `Pos
 _PAGE_PARTS = 4
 _TERMS_NAMED = 8
 
-_SAMPLE_BYTES = 6_000
+_SAMPLE_BYTES = 4_500
 _SAMPLE_SLICES = 4
 _HALF_COVERAGE = 0.03
 """The weighted share of a page's words at which the cosine is halved."""
-_SHORTEST_PAGE = 20
+_SHORTEST_PAGE = 10
 """Added to a page's length in words, so that a mention alone does not fill it."""
+_PASSING_MENTION = 0.7
+"""The part of a first mention that may be mere chance."""
 
-_MAX_DESCRIBED = 400
 _DESCRIPTIONS_A_URL = 4
 _URLS_REMEMBERED = 100_000
 
@@ -63,7 +64,7 @@ class Judge:
         parts = self._parts(title, emphasis, text, anchor)
         for link in described:
             parts.append(f"{links.anchors[link][:100]} {clues.url_words(links.urls[link])}")
-        parts += [links.contexts[link] if links.contexts else "" for link in described]
+        parts += [clues.middle(links.contexts[link]) if links.contexts else "" for link in described]
         reading = self._reader.read(parts)
         verdict = self._verdict(reading)
 
@@ -136,7 +137,8 @@ class Judge:
         vector = weights if scoring == "presence" else frequencies / frequencies.max() * weights
         shares: Floats = vector * weights / (np.sqrt(vector @ vector) * self._norms[topic])
         if scoring == "coverage":
-            coverage = frequencies @ weights / length
+            worth = np.sqrt(weights)
+            coverage = max(frequencies @ worth - _PASSING_MENTION * worth.max(), 0) / length
             shares *= coverage / (coverage + _HALF_COVERAGE)
         return shares
 
