@@ -1,0 +1,89 @@
+"""The terms under which a text is indexed.
+
+Chinese is indexed as characters and pairs of characters. That needs no dictionary, so a word
+is found wherever its characters stand together, however a segmenter would have cut the page.
+"""
+
+import re
+from operator import add
+
+from wellhead.text import CJK_RUN, fold, stem
+from wellhead.text.folding import PAD
+from wellhead.text.memo import Memo
+from wellhead.text.words import BLANK_SEPARATORS, CJK, WORD, has_cjk, parts, stem_uncached
+
+MAX_TERM_LENGTH = 100
+MAX_NAME_LENGTH = 200
+EXACT_NAME = "="
+NEAR_NAME = "~"
+
+_GAP = "|"
+"""Takes a position between two runs, so that no word is found across punctuation."""
+_NAME_PIECE = re.compile(f"[{CJK}]+|{WORD.pattern}")
+_SECTION_NUMBER = re.compile(r"^(?:[a-z]\.)?(?:\d+\.)+\d*\s+")
+_QUALIFIER = re.compile(rf"\s[-–—|·]\s|\s\(|(?<=[{CJK}])[-_|(]|[_|](?=[{CJK}])")
+
+
+def word_terms(word: str) -> list[str]:
+    """The terms of one folded word that is not CJK: its own first, then those of its parts."""
+    word = word[:MAX_TERM_LENGTH]
+    return [stem_uncached(word), *map(stem_uncached, parts(word))]
+
+
+def _analyse_chunk(chunk: bytes) -> str:
+    if chunk.isalnum():
+        return stem_uncached(chunk[:MAX_TERM_LENGTH].decode())
+    return " ".join([term for word in WORD.findall(chunk.decode()) for term in word_terms(word)])
+
+
+CHUNK_TERMS = Memo(_analyse_chunk, 150_000)
+
+
+def pairs(run: str) -> list[str]:
+    return list(map(add, run, run[1:]))
+
+
+def analyse(shadow: bytes) -> tuple[str, str]:
+    """Stems and character pairs, and single characters: each as terms between spaces."""
+    folded = shadow.replace(PAD, b"")
+    runs: list[str] = []
+    if has_cjk(folded):
+        pieces = CJK_RUN.split(folded.decode())
+        runs, folded = pieces[1::2], " ".join(pieces[::2]).encode()
+    terms = list(map(CHUNK_TERMS.__getitem__, folded.translate(BLANK_SEPARATORS).split()))
+    for run in runs:
+        terms += map(add, run, run[1:])
+    return " ".join(terms), " ".join(_GAP.join(runs))
+
+
+def join_characters(*characters: str) -> str:
+    return f" {_GAP} ".join(filter(None, characters))
+
+
+def exact_name(folded: str) -> str:
+    """What two texts share when they differ only in spaces and punctuation."""
+    return EXACT_NAME + "".join(_NAME_PIECE.findall(folded))
+
+
+def near_name(folded: str) -> str:
+    """What two texts share when they also differ in English word endings."""
+    return NEAR_NAME + "".join(map(stem, _NAME_PIECE.findall(folded)))
+
+
+def title_names(title: str) -> list[str]:
+    """The names of a title; `5.2. Indexes - Manual` is also nearly named `index`."""
+    if not title or len(title) > MAX_NAME_LENGTH:
+        return []
+    folded = fold(title)
+    subject = _QUALIFIER.split(_SECTION_NUMBER.sub("", folded), 1)[0]
+    return [exact_name(folded), *map(near_name, dict.fromkeys((folded, subject)))]
+
+
+def tag(name: str, value: str = "") -> str:
+    """The term of the filter `name:value`."""
+    return "\x1f".join(fold(f"{name}:{value.strip()}"[:MAX_NAME_LENGTH]).split())
+
+
+def field_tag(name: str, term: str = "") -> str:
+    """The term for one word of a field that the user named; with no word, for the field."""
+    return f".{tag(name)}{term}"
