@@ -21,7 +21,7 @@ class Keywords:
         self._beginnings: set[str] = set()
         for number, dimension in enumerate(dimensions):
             for phrase in dimension.words():
-                stems = [stem(word) for word in analyzer.cut(phrase)]
+                stems = [stem(word) for word in analyzer.tokens(" ".join(phrase.split()))]
                 found = self._dimensions.setdefault("".join(stems), [])
                 if number not in found[-1:]:
                     found.append(number)

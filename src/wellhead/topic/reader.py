@@ -1,6 +1,5 @@
 """Turning all the parts of a page into arrays in one pass, so that the rest is numpy's work."""
 
-import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -22,8 +21,7 @@ _IS_KEYWORD = 1 << 30
 _BEGINS_PHRASE = 1 << 31
 _NUMBER_SHIFT = 32
 
-_BREAK = secrets.token_hex(8)
-"""The word between two parts: random, so that no page can hold it."""
+_BREAK = "\n"
 _MAX_WORDS = 150_000
 
 
@@ -72,7 +70,8 @@ class Reader(dict[str, int]):
     def read(self, parts: Sequence[str]) -> Reading:
         if len(self) > _MAX_WORDS:
             self._forget()
-        tokens = self._analyzer.cut(f" {_BREAK} ".join(parts))
+        text = _BREAK.join([part.replace(_BREAK, " ") for part in parts]).replace("\0", " ")
+        tokens = self._analyzer.tokens(text)
         codes = np.fromiter(map(self.__getitem__, tokens), np.int64, len(tokens))
         part_of = np.cumsum(codes == 0)
         words = codes & _WORD_MASK
