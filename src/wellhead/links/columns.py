@@ -29,7 +29,8 @@ def run_lengths(starts: Column, total: int) -> Column:
 def places_in_runs(column: Column) -> Column:
     """For each value, how many equal ones stand right before it."""
     starts = run_starts(column)
-    return np.arange(len(column)) - np.repeat(starts, run_lengths(starts, len(column)))
+    places: Column = np.arange(len(column)) - np.repeat(starts, run_lengths(starts, len(column)))
+    return places
 
 
 def offsets_of(counts: Column) -> Column:

@@ -2,58 +2,87 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
 
 import numpy as np
 
 from wellhead import urls
 from wellhead.links.likeness import RETITLED, Likeness, about_different_things
-from wellhead.links.sketch import read_signatures, signature
+from wellhead.links.sketch import checked, read_signatures, signature
 
-__all__ = ["StoredPage", "group", "signature"]
+__all__ = ["group", "signature"]
 
+StoredPage = tuple[int, str, int, bytes, int | None, float]
+"""Key, id, digest of title and text, signature, the canonical page's key, PageRank."""
 TextOf = Callable[[int], tuple[str, str]]
 TRIES = 4
 """The groups that a page may try to join, the most alike first."""
 
 
-class StoredPage(NamedTuple):
-    key: int
-    id: str
-    digest: int
-    """Of title and text."""
-    signature: bytes
-    canonical: int | None
-    pagerank: float
-
-
-def group(
-    pages: Iterable[tuple[int, str, int, bytes, int | None, float]], text_of: TextOf
-) -> dict[int, int]:
+def group(pages: Iterable[StoredPage], text_of: TextOf) -> dict[int, int]:
     """Map each member of a group, by key, to the page that stands for the group (itself too).
 
-    `pages` are `StoredPage`s or plain tuples, in any order. `text_of` gives a page's title and
-    text; it is called only for the few pairs that signatures cannot settle.
+    The order of `pages` does not matter. `text_of` gives a page's title and text; it is called
+    only for the few pairs that signatures cannot settle.
     """
-    ranked = sorted(map(StoredPage._make, pages), key=lambda p: (-p.pagerank, len(p.id), p.id))
-    if not ranked:
-        return {}
-    hosts = [_host(page.id) for page in ranked]
-    canonicals = _canonicals(ranked, hosts)
-    likeness = Likeness(read_signatures([p.signature for p in ranked]), hosts, np.array(canonicals))
+    ranked = _Ranked(pages)
     members = defaultdict(list)
-    for row, leader in enumerate(_leaders(ranked, likeness, text_of)):
+    for row, leader in enumerate(_leaders(ranked, text_of)):
         if row != leader:
             members[leader].append(row)
     groups = {}
     for leader, followers in members.items():
         rows = [leader, *followers]
-        inside, site = set(rows), _site(hosts[leader])
-        # Only the best-linked page's site has a say: no site can put its copy in another's place.
-        named = (canonicals[row] for row in rows if _site(hosts[row]) == site)
-        shown = next((row for row in named if row in inside), leader)
-        groups.update({ranked[row].key: ranked[shown].key for row in rows})
+        shown = ranked.keys[ranked.shown(rows)]
+        groups.update({ranked.keys[row]: shown for row in rows})
     return groups
+
+
+class _Ranked:
+    """The pages as columns. Row 0 is the best linked; among equals the shorter id comes first."""
+
+    def __init__(self, pages: Iterable[StoredPage]) -> None:
+        signatures = bytearray()
+        rows = []
+        for number, (key, page_id, digest, mark, canonical, pagerank) in enumerate(pages):
+            signatures += checked(mark)
+            rows.append((-pagerank, len(page_id), page_id, number, key, digest, canonical))
+        rows.sort()
+        *_, ids, numbers, keys, digests, canonicals = zip(*rows, strict=True) if rows else [()] * 7
+        del rows
+        self.keys: tuple[int, ...] = keys
+        hosts: dict[str, str] = {}
+        self._hosts = [hosts.setdefault(host, host) for host in map(_host, ids)]
+        self._canonicals = self._on_own_site(canonicals)
+        first_with: dict[int, int] = {}
+        self.originals = [first_with.setdefault(digest, row) for row, digest in enumerate(digests)]
+        self.likeness = Likeness(
+            read_signatures(signatures).take(np.array(numbers, int)),
+            self._hosts,
+            np.array(self._canonicals, int),
+            np.array(self.originals, int),
+        )
+
+    def _site(self, row: int) -> str:
+        return self._hosts[row] and urls.site(self._hosts[row])
+
+    def _on_own_site(self, canonicals: Iterable[int | None]) -> list[int]:
+        """The row that each page names as canonical, or -1; another site's page does not count."""
+        rows: dict[int | None, int] = {key: row for row, key in enumerate(self.keys)}
+        return [
+            named if named >= 0 and self._site(named) == self._site(row) else -1
+            for row, named in enumerate(rows.get(key, -1) for key in canonicals)
+        ]
+
+    def shown(self, rows: list[int]) -> int:
+        """The member that stands for a group: the canonical one, else the best linked.
+
+        Only the best-linked page's site has a say: no site can put its copy in another's place.
+        """
+        inside = set(rows)
+        for row in rows:
+            if self._canonicals[row] in inside and self._site(row) == self._site(rows[0]):
+                return self._canonicals[row]
+        return rows[0]
 
 
 def _host(page_id: str) -> str:
@@ -62,69 +91,35 @@ def _host(page_id: str) -> str:
     return rest.partition("/")[0] if scheme in ("http", "https") else ""
 
 
-def _site(host: str) -> str:
-    return host and urls.site(host)
-
-
-def _canonicals(ranked: list[StoredPage], hosts: list[str]) -> list[int]:
-    """The row that each page names as canonical on its own site, or -1."""
-    rows: dict[int | None, int] = {page.key: row for row, page in enumerate(ranked)}
-    named = [rows.get(page.canonical, -1) for page in ranked]
-    return [
-        row if row >= 0 and _site(hosts[row]) == _site(host) else -1
-        for row, host in zip(named, hosts, strict=True)
-    ]
-
-
-def _leaders(ranked: list[StoredPage], likeness: Likeness, text_of: TextOf) -> list[int]:
+def _leaders(ranked: _Ranked, text_of: TextOf) -> list[int]:
     """The best-linked page of each page's group.
 
     A page joins a group only if it is like the leader itself, so no chain of small differences
     can join two unlike pages.
     """
-    matches = _matches(likeness)
+    likeness = ranked.likeness
     hosts, titles = likeness.hosts.tolist(), likeness.titles.tolist()
     title_in_group: dict[tuple[int, int], int] = {}
+    leaders = list(range(len(hosts)))
 
-    def may_join(row: int, leader: int) -> bool:
-        host, title = hosts[row], titles[row]
+    def may_join(row: int, leader: int, needed: float | None) -> bool:
         # Two siblings on one host may both resemble a page elsewhere; only one is its copy.
-        if host != hosts[leader] and title_in_group.get((leader, host), title) != title:
+        if title_in_group.get((leader, hosts[row]), titles[row]) != titles[row]:
             return False
-        needed = matches[row].get(leader)
-        if needed is None:
+        if needed is None:  # only a follower was matched
             pair = np.array([row]), np.array([leader])
             if likeness.surplus(*pair)[0] < 0:
                 return False
             needed = likeness.needed(*pair)[0]
         return needed != RETITLED or not about_different_things(
-            text_of(ranked[row].key), text_of(ranked[leader].key)
+            text_of(ranked.keys[row]), text_of(ranked.keys[leader])
         )
 
-    leaders: list[int] = []
-    first_with_digest: dict[int, int] = {}
-    for row, page in enumerate(ranked):
-        first = first_with_digest.setdefault(page.digest, row)
-        leader = row if first == row else leaders[first]
-        if first == row and row in matches:
-            tries = list(dict.fromkeys(leaders[other] for other in matches[row]))[:TRIES]
-            leader = next((other for other in tries if may_join(row, other)), row)
-        if leader != row:
-            title_in_group[leader, hosts[row]] = titles[row]
-        leaders.append(leader)
-    return leaders
-
-
-def _matches(likeness: Likeness) -> dict[int, dict[int, float]]:
-    """For a page, the better-linked pages that it matches, best first, and the bar each passed."""
-    pages, others = likeness.candidates()
-    surplus = likeness.surplus(pages, others)
-    order = np.flatnonzero(surplus >= 0)
-    order = order[np.argsort(-surplus[order], kind="stable")]
-    pages, others = pages[order], others[order]
-    matches: dict[int, dict[int, float]] = defaultdict(dict)
-    for page, other, needed in zip(
-        pages.tolist(), others.tolist(), likeness.needed(pages, others).tolist(), strict=True
-    ):
-        matches[page][other] = needed
-    return matches
+    for row, matches in likeness.matches():
+        for leader in list(dict.fromkeys(leaders[other] for other in matches))[:TRIES]:
+            if may_join(row, leader, matches.get(leader)):
+                leaders[row] = leader
+                if hosts[row] != hosts[leader]:
+                    title_in_group[leader, hosts[row]] = titles[row]
+                break
+    return [leaders[original] for original in ranked.originals]

@@ -7,7 +7,7 @@ and its edited copy. So the titles decide how alike the texts must be, and wheth
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import count
+from itertools import chain, count, pairwise
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from wellhead.links.sketch import EMPTY, similarity
 CANONICAL = 0.5  # one page names the other as canonical, and they have one name
 COPIED = 0.6  # they have one name, on different hosts
 RETITLED = 0.75  # they have two names on two hosts, or one name and no hosts
-SAME_HOST = 0.85  # one host has both, under one title; or a canonical has another name
+SAME_HOST = 0.9  # one host has both, under one title; or a canonical has another name
 NEVER = 2.0
 
 _PAIRS_AT_ONCE = 4096
@@ -28,14 +28,23 @@ _WORD = re.compile(r"[\u3400-\u9fff]{1,2}|[^\W\u3400-\u9fff]+")
 class Likeness:
     """Judges pairs of pages, given as two columns of row numbers."""
 
-    def __init__(self, signatures: Column, hosts: list[str], canonicals: Column) -> None:
-        """`hosts` has "" where there is none; `canonicals` are rows, or -1."""
+    def __init__(
+        self, signatures: Column, hosts: list[str], canonicals: Column, originals: Column
+    ) -> None:
+        """`hosts` has "" where there is none; `canonicals` are rows, or -1.
+
+        `originals` has the row of each page's first exact copy, which stands in for it.
+        """
         numbers: dict[str, int] = defaultdict(count(1).__next__, {"": 0})
         self.hosts = np.array([numbers[host] for host in hosts], np.uint64)
         self.titles = signatures["title"].copy()
         self._headings = signatures["heading"].copy()
-        self._sketches = signatures["sketch"].copy()
-        self._canonicals = canonicals
+        self._sketches = signatures["sketch"]
+        self._distinct = originals == np.arange(len(originals))
+        claims = np.flatnonzero((canonicals >= 0) & (originals[canonicals] != originals))
+        claimants, firsts = np.unique(originals[claims], return_index=True)
+        self._canonicals = np.full(len(originals), -1)
+        self._canonicals[claimants] = originals[canonicals[claims[firsts]]]
         # With no host to tell which titles belong together, each title is split on its own.
         families = np.where(self.hosts != 0, self.hosts, self.titles)
         self._names, self._site_names = _names(signatures["parts"], families, self.titles)
@@ -74,10 +83,28 @@ class Likeness:
             needed[applies] = share
         return needed
 
-    def candidates(self) -> tuple[Column, Column]:
+    def matches(self) -> Iterator[tuple[int, dict[int, float]]]:
+        """Pages in order, each with the earlier ones that it matches and the bar each passed.
+
+        The best match comes first.
+        """
+        pages, others = self._candidates()
+        surplus = self.surplus(pages, others)
+        order = np.flatnonzero(surplus >= 0)
+        order = order[np.lexsort((-surplus[order], pages[order]))]
+        pages, others = pages[order], others[order]
+        needed = self.needed(pages, others)
+        for start, end in pairwise([*run_starts(pages).tolist(), len(pages)]):
+            bars = zip(others[start:end].tolist(), needed[start:end].tolist(), strict=True)
+            yield int(pages[start]), dict(bars)
+
+    def _candidates(self) -> tuple[Column, Column]:
         """Pairs worth judging, a bounded number a page; the second of each has the lower row."""
+        claims = np.flatnonzero(self._canonicals >= 0)
+        claimed = claims, self._canonicals[claims]
+        usable = self._distinct & (self._sketches != EMPTY).any(axis=1)
         pairs = np.empty(0, np.int64)
-        for pages, others in self._collisions():
+        for pages, others in chain([claimed], self._collisions(np.flatnonzero(usable))):
             hopeful = self.needed(pages, others) < NEVER
             pages, others = pages[hopeful], others[hopeful]
             fresh = np.maximum(pages, others) << 32 | np.minimum(pages, others)
@@ -85,12 +112,8 @@ class Likeness:
             pairs = pairs[run_starts(pairs)]
         return pairs >> 32, pairs & (2**32 - 1)
 
-    def _collisions(self) -> Iterator[tuple[Column, Column]]:
+    def _collisions(self, rows: Column) -> Iterator[tuple[Column, Column]]:
         """Locality-sensitive hashing, with bands of four bins."""
-        rows = np.arange(len(self.hosts))
-        claims = np.flatnonzero((self._canonicals >= 0) & (self._canonicals != rows))
-        yield claims, self._canonicals[claims]
-        rows = np.flatnonzero((self._sketches != EMPTY).any(axis=1))
         bits = np.uint64(len(self.hosts).bit_length())
         for number, band in enumerate(self._sketches.view(np.uint64).T):
             # Among a crowd of siblings, a page meets its copy only if the name is in the bucket.

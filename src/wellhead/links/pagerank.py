@@ -106,7 +106,7 @@ def _partitions(graph: Graph, internal_weight: float) -> list[Partition]:
     """Write the partitions to disk and map them, so that the system may drop them from memory."""
     # A map returns a sum for every page, which must cost less than its links do.
     limit = max(PARTITION_LINKS, 4 * len(graph))
-    stored = []
+    stored: list[list[Column]] = []
     pieces: list[tuple[Column, ...]] = []
     links = 0
 

@@ -17,14 +17,14 @@ SHORTEST_BYTES = 200
 
 SIGNATURE = np.dtype(
     [
-        ("version", "u1"),
+        ("version", "<u8"),  # so wide that the rest is aligned
         ("title", "<u8"),
         ("heading", "<u8"),
         ("parts", "<u8", TITLE_PARTS),
         ("sketch", "<u2", BINS),
     ]
 )
-_HEAD = struct.Struct(f"<BQQ{TITLE_PARTS}Q")
+_HEAD = struct.Struct(f"<QQQ{TITLE_PARTS}Q")
 EMPTY = 0xFFFF
 
 _SHINGLE_BYTES = 8  # a word or two of English, nearly three characters of Chinese
@@ -61,10 +61,14 @@ def _sketch(text: str) -> Column:
     return (least >> np.uint64(28)).astype("<u2")
 
 
-def read_signatures(signatures: list[bytes]) -> Column:
-    for version in {signature[0] for signature in signatures} - {VERSION}:
-        raise FormatError("A page's signature", version, VERSION)
-    return np.frombuffer(b"".join(signatures), SIGNATURE)
+def checked(signature: bytes) -> bytes:
+    if signature[0] != VERSION:
+        raise FormatError("A page's signature", signature[0], VERSION)
+    return signature
+
+
+def read_signatures(joined: bytes | bytearray) -> Column:
+    return np.frombuffer(joined, SIGNATURE)
 
 
 def similarity(first: Column, second: Column) -> Column:
