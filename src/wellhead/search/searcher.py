@@ -1,6 +1,6 @@
 """The searching side of an index folder."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from wellhead.errors import InputError
 from wellhead.index import terms
 from wellhead.index.snapshot import Snapshot
 from wellhead.records import Entry, Hit, Page, Results
-from wellhead.search import filters, snippets, syntax
+from wellhead.search import entries, filters, snippets, spelling, syntax
 from wellhead.search.answer import Answer, Sort
 from wellhead.search.following import Follower, View
 from wellhead.search.plan import Plan
@@ -77,6 +77,8 @@ class Searcher:
         )
         clauses = _parse(view, query)
         results = run(clauses)
+        if correct:
+            results = _respelt(view, query, clauses, results, run)
         if page == 1 and view.topics_by_name:
             _offer_topic(view, query, results)
         return results
@@ -115,7 +117,8 @@ class Searcher:
         return suggest(snapshot.names, _encodable(prefix)) if snapshot else []
 
     def entry(self, name: str, *, id: str | None = None) -> Entry | None:
-        return None
+        snapshot = self._snapshot()
+        return snapshot and entries.entry(snapshot, _encodable(name), id and _encodable(id))
 
 
 def _require_limits(query: str, n: int, page: int, sort: str) -> None:
@@ -158,6 +161,23 @@ def _run(
         )
         if results.total or not plan.has_whole_word_phrase:
             break
+    return results
+
+
+def _respelt(
+    view: View,
+    query: str,
+    clauses: list[syntax.Clause],
+    results: Results,
+    run: Callable[[list[syntax.Clause]], Results],
+) -> Results:
+    spans = syntax.plain_spans(clauses)
+    doubtful = not results.all_words
+    advice = spelling.review(view.snapshot, view.synonyms, query, spans, doubtful=doubtful)
+    if advice.corrected and (better := run(_parse(view, advice.corrected))).total:
+        results = better
+        results.corrected = advice.corrected
+    results.did_you_mean = advice.offered
     return results
 
 

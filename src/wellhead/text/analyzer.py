@@ -52,6 +52,10 @@ class Analyzer:
         """The words of a folded run of CJK characters."""
         return self._segmenter.cut(run) if len(run) > 1 else [run]
 
+    def known_words(self, run: str) -> list[str]:
+        """The same by the dictionary alone: no word is guessed."""
+        return self._segmenter.cut(run, False)
+
     @cached_property
     def _segmenter(self) -> "Jieba":
         import rjieba

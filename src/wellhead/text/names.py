@@ -6,7 +6,7 @@ from wellhead.text import CJK_RUN, fold, pinyin
 
 # An underscore parts a Chinese title from its site's name, but joins an identifier.
 _SITE_NAME = re.compile(r" [-|–—] |(?<=[\u3400-\u9fff)])_|_(?=[\u3400-\u9fff])")
-_SENSE = re.compile(r"(?<=\S) ?\([^()]+\)$")
+_SENSE = re.compile(r"(?<=.)\([^()]+\)$")
 
 
 def plain(name: str) -> str:
@@ -14,20 +14,16 @@ def plain(name: str) -> str:
     return " ".join(fold(name).split())
 
 
-def without_site(name: str) -> str:
-    """`苹果(水果)_某某百科` gives `苹果(水果)`. Takes a plain name."""
+def meaning(name: str) -> str:
+    """What an entry's plain titles share everywhere: `苹果 (水果)_某百科` gives `苹果(水果)`."""
     mark = _SITE_NAME.search(name, 1)
-    return name[: mark.start()] if mark else name
-
-
-def without_sense(name: str) -> str:
-    """`mercury (planet)` gives `mercury`. Takes a plain name."""
-    return _SENSE.sub("", name) if name.endswith(")") else name
+    return (name[: mark.start()] if mark else name).replace(" (", "(")
 
 
 def headword(name: str) -> str:
-    """What all the meanings of a plain name have in common, on any site."""
-    return without_sense(without_site(name))
+    """What the plain titles of all its meanings share: `mercury (planet)` gives `mercury`."""
+    name = meaning(name)
+    return _SENSE.sub("", name) if name.endswith(")") else name
 
 
 def typed_forms(name: str) -> list[str]:

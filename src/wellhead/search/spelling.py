@@ -1,0 +1,157 @@
+"""Correcting a query, or offering another, from the collection's own words.
+
+A mistyped Latin word is corrected, since it could have found nothing. Chinese that merely sounds
+like the query is only ever offered.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from wellhead.index import schema
+from wellhead.index.snapshot import Snapshot
+from wellhead.search import homophones, typos, wording
+from wellhead.text import STOP_WORDS, fold, pinyin
+from wellhead.text.words import CJK
+
+_TOKEN = re.compile(rf"([{CJK}]+)|[^\W{CJK}]+(?:(?:::|['’])[^\W{CJK}]+)*[+#]*")
+_SPELLED = re.compile("[a-z_:]+")
+_MOST_TOKENS = 32
+_MOST_UNKNOWN = 4
+"""A query with more unknown words is on another subject, and not mistyped."""
+_MOST_RUNS = 3
+_LONGEST_RUN = 12
+
+
+class Advice(NamedTuple):
+    corrected: str | None = None
+    """To be searched in place of the query."""
+    offered: str | None = None
+
+
+class _Token(NamedTuple):
+    start: int
+    end: int
+    folded: str
+    is_chinese: bool
+
+
+_Change = tuple[int, int, str]
+
+
+def review(
+    snapshot: Snapshot,
+    synonyms: wording.Synonyms,
+    query: str,
+    spans: Sequence[tuple[int, int]],
+    *,
+    doubtful: bool,
+) -> Advice:
+    """Only the `spans` of the query may change. `doubtful`: no page has all of its words."""
+    tokens = [
+        _Token(match.start(), match.end(), fold(match[0]), bool(match[1]))
+        for start, end in spans
+        if "/" not in query[start:end]
+        for match in _TOKEN.finditer(query, start, end)
+    ]
+    if len(tokens) > _MOST_TOKENS or not (doubtful or _may_hide_a_slip(tokens)):
+        return Advice()
+    pages = {
+        token: snapshot.tantivy.doc_freq(schema.BODY, wording.term_of(token.folded))
+        for token in tokens
+        if not token.is_chinese
+    }
+    unknown = [
+        token
+        for token, count in pages.items()
+        if not count
+        and token.folded not in STOP_WORDS
+        and not synonyms.longest([wording.Word(wording.term_of(token.folded))])[0]
+    ]
+    if len(unknown) > _MOST_UNKNOWN:
+        return Advice()
+    spelled = dict(_read_pinyin(snapshot, query, pages, unknown))
+    corrections = list(_correct(snapshot, pages, unknown, spelled)) if doubtful else []
+    offers = [(group[0].start, group[-1].end, word.text) for group, word in spelled.items()]
+    offers += _respell(snapshot, synonyms, tokens)
+    # Where a word could be either, the offer is the pinyin and the correction is the typo.
+    kept = [fix for fix in corrections if not any(at <= fix[0] < end for at, end, _ in offers)]
+    return Advice(_apply(query, corrections), _apply(query, offers + kept) if offers else None)
+
+
+def _may_hide_a_slip(tokens: Sequence[_Token]) -> bool:
+    """The pieces of `shi you` and of `中国石由` can all be in one page by chance."""
+    if any(token.is_chinese for token in tokens):
+        return len(tokens) == 1 and 3 <= len(tokens[0].folded) <= 6
+    return len(tokens) > 1 and all(pinyin.is_pinyin(token.folded) for token in tokens)
+
+
+def _read_pinyin(
+    snapshot: Snapshot, query: str, pages: dict[_Token, int], unknown: list[_Token]
+) -> Iterator[tuple[tuple[_Token, ...], homophones.Word]]:
+    """Pinyin counts where its Chinese is commoner than its letters."""
+    for group in _pinyin_groups(query, list(pages))[:_MOST_RUNS]:
+        typed = [piece for token in group for piece in token.folded.split("'")]
+        rarest = min(pages[token] for token in group)
+        if rarest and (len(group) == 1 or len(group) < len(pages)):
+            continue
+        word = homophones.from_pinyin(snapshot, typed)
+        if word and word.pages > rarest:
+            yield group, word
+        elif len(group) > 1:
+            for token in group:
+                if token in unknown and (word := homophones.from_pinyin(snapshot, [token.folded])):
+                    yield (token,), word
+
+
+def _pinyin_groups(query: str, tokens: list[_Token]) -> list[tuple[_Token, ...]]:
+    """The stretches of tokens that look like pinyin and have only spaces between them."""
+    groups: list[tuple[_Token, ...]] = []
+    for token in tokens:
+        if all(map(pinyin.is_pinyin, token.folded.split("'"))):
+            if groups and query[groups[-1][-1].end : token.start].isspace():
+                groups[-1] += (token,)
+            else:
+                groups.append((token,))
+    return groups
+
+
+def _correct(
+    snapshot: Snapshot,
+    pages: dict[_Token, int],
+    unknown: list[_Token],
+    spelled: dict[tuple[_Token, ...], homophones.Word],
+) -> Iterator[_Change]:
+    context = [
+        wording.term_of(token.folded)
+        for token, count in pages.items()
+        if count and token.folded not in STOP_WORDS
+    ]
+    as_pinyin = {token: word for group, word in spelled.items() for token in group}
+    for token in unknown:
+        guess = _SPELLED.fullmatch(token.folded) and typos.best_guess(
+            snapshot, token.folded, context
+        )
+        rival = as_pinyin.get(token)
+        if guess and (rival is None or (guess.edits == 1 and guess.pages > rival.pages)):
+            context.append(wording.term_of(guess.word))
+            yield token.start, token.end, guess.word
+
+
+def _respell(
+    snapshot: Snapshot, synonyms: wording.Synonyms, tokens: Sequence[_Token]
+) -> Iterator[_Change]:
+    runs = [
+        token for token in tokens if token.is_chinese and 2 <= len(token.folded) <= _LONGEST_RUN
+    ]
+    for token in runs[:_MOST_RUNS]:
+        if synonyms.longest([wording.Word(token.folded)])[0]:
+            continue
+        if mended := homophones.respell(snapshot, token.folded):
+            yield token.start, token.end, mended
+
+
+def _apply(query: str, changes: Sequence[_Change]) -> str | None:
+    for start, end, text in sorted(changes, reverse=True):
+        query = query[:start] + text + query[end:]
+    return query if changes else None
