@@ -10,11 +10,11 @@ from starlette.types import Scope, Send
 
 from wellhead.collection.reading import Reader
 from wellhead.errors import InputError, WellheadError
+from wellhead.search import MAX_QUERY_LENGTH
 
 Parameters = Mapping[str, str]
 Endpoint = Callable[[Reader, Parameters], object]
 
-MAX_QUERY_CHARACTERS = 1000
 HEADERS = [(b"content-type", b"application/json"), (b"x-content-type-options", b"nosniff")]
 
 
@@ -90,8 +90,8 @@ def describe(error: Exception) -> tuple[int, str]:
 
 def read_query(parameters: Parameters) -> str:
     query = parameters.get("q", "")
-    if len(query) > MAX_QUERY_CHARACTERS:
-        raise InputError(f"the query is longer than {MAX_QUERY_CHARACTERS} characters")
+    if len(query) > MAX_QUERY_LENGTH:
+        raise InputError(f"the query is longer than {MAX_QUERY_LENGTH} characters")
     return query
 
 

@@ -11,11 +11,12 @@ from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.routing import Route
 
 from wellhead.collection.reading import Reader, is_collection
+from wellhead.search import MAX_DEPTH, MAX_QUERY_LENGTH
 from wellhead.web import api
 from wellhead.web.rendering import link, render
 
 HITS_A_PAGE = 10
-LAST_PAGE = 100
+LAST_PAGE = MAX_DEPTH // HITS_A_PAGE
 OPERATOR_OF_FACET = {"topic": "topic", "category": "category", "site": "site", "language": "lang"}
 ROBOTS = "User-agent: *\nAllow: /$\nDisallow: /\n"
 
@@ -138,7 +139,7 @@ async def robots(_: Request) -> Response:
 
 async def failure(request: Request, error: Exception) -> Response:
     status, cause = api.describe(error)
-    query = request.query_params.get("q", "")[: api.MAX_QUERY_CHARACTERS]
+    query = request.query_params.get("q", "")[:MAX_QUERY_LENGTH]
     response = render(request, "failure.html", status, code=status, cause=cause, query=query)
     if isinstance(error, HTTPException):
         response.headers.update(error.headers or {})

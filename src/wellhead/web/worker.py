@@ -10,7 +10,7 @@ from contextlib import suppress
 import uvloop
 from granian.constants import HTTPModes, Interfaces
 from granian.log import LogLevels
-from granian.server.embed import Server
+from granian.server.embed.asyncio import Server
 from starlette.types import ASGIApp
 
 from wellhead.collection.reading import Reader
