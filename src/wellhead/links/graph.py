@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import count, islice
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
-from msgspec import Struct
 
 from wellhead import urls
 from wellhead.links.columns import Column, KeyTable
@@ -17,7 +17,7 @@ BATCH_LINKS = 1 << 17
 """Links handled at once: enough to hide numpy's overhead, few enough to stay in the cache."""
 
 
-class LinkedPage(Struct, gc=False):
+class LinkedPage(NamedTuple):
     key: int
     host: str
     targets: bytes
