@@ -141,9 +141,15 @@ def test_a_text_that_leads_everywhere_names_nothing(run):
 
 def test_mutual_links_come_first_and_hubs_last(run):
     crowd = [page(key, [4]) for key in range(10, 60)]
-    found = run([page(1, [4, 3, 2]), page(2, [1, 10, 11]), page(3), page(4), *crowd])
+    found = run([page(1, [4, 3, 2]), page(2, [1]), page(3), page(4), *crowd])
     assert neighbours(found, 1) == [2, 3, 4]
     assert len(neighbours(found, 4)) == 20
+
+
+def test_shared_neighbours_make_pages_closer(run):
+    pages = [page(1, [2, 3, *range(10, 20)]), page(2, range(20, 30)), page(3, range(10, 20))]
+    found = neighbours(run(pages + [page(key) for key in range(10, 30)]), 1)
+    assert (found[0], found[-1]) == (3, 2)
 
 
 @quick
