@@ -73,7 +73,7 @@ def review(
     spelled = dict(_read_pinyin(snapshot, query, pages, unknown))
     corrections = list(_correct(snapshot, pages, unknown, spelled)) if doubtful else []
     offers = [(group[0].start, group[-1].end, word.text) for group, word in spelled.items()]
-    offers += _respell(snapshot, synonyms, tokens)
+    offers += _respell(snapshot, synonyms, tokens, doubtful=doubtful)
     # Where a word could be either, the offer is the pinyin and the correction is the typo.
     kept = [fix for fix in corrections if not any(at <= fix[0] < end for at, end, _ in offers)]
     return Advice(_apply(query, corrections), _apply(query, offers + kept) if offers else None)
@@ -82,7 +82,7 @@ def review(
 def _may_hide_a_slip(tokens: Sequence[_Token]) -> bool:
     """The pieces of `shi you` and of `中国石由` can all be in one page by chance."""
     if any(token.is_chinese for token in tokens):
-        return len(tokens) == 1 and 3 <= len(tokens[0].folded) <= 6
+        return len(tokens) == 1 and 3 <= len(tokens[0].folded) <= homophones.LONGEST_TERM
     return len(tokens) > 1 and all(pinyin.is_pinyin(token.folded) for token in tokens)
 
 
@@ -100,7 +100,9 @@ def _read_pinyin(
             yield group, word
         elif len(group) > 1:
             for token in group:
-                if token in unknown and (word := homophones.from_pinyin(snapshot, [token.folded])):
+                if token in unknown and (
+                    word := homophones.from_pinyin(snapshot, token.folded.split("'"))
+                ):
                     yield (token,), word
 
 
@@ -139,7 +141,7 @@ def _correct(
 
 
 def _respell(
-    snapshot: Snapshot, synonyms: wording.Synonyms, tokens: Sequence[_Token]
+    snapshot: Snapshot, synonyms: wording.Synonyms, tokens: Sequence[_Token], *, doubtful: bool
 ) -> Iterator[_Change]:
     runs = [
         token for token in tokens if token.is_chinese and 2 <= len(token.folded) <= _LONGEST_RUN
@@ -147,7 +149,7 @@ def _respell(
     for token in runs[:_MOST_RUNS]:
         if synonyms.longest([wording.Word(token.folded)])[0]:
             continue
-        if mended := homophones.respell(snapshot, token.folded):
+        if mended := homophones.respell(snapshot, token.folded, doubtful=doubtful):
             yield token.start, token.end, mended
 
 

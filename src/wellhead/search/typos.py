@@ -24,7 +24,7 @@ _TWO_EDITS_FROM = 8
 _STEMS_READ = 5
 _PAGES_READ = 12
 _BYTES_READ = 2_000_000
-_NEIGHBOURING_STEMS = 20_000
+_STEMS_COMPARED = 5000
 _VOWELS = frozenset("aeiouy")
 
 # Costs are in natural logarithms, to be set against the logarithm of a word's page count.
@@ -84,11 +84,11 @@ def _one_edit_away(snapshot: Snapshot, typed: str) -> list[tuple[str, int]]:
 
 
 def _two_edits_away(snapshot: Snapshot, typed: str) -> list[tuple[str, int]]:
-    """The same, among the terms that begin as the typed word does."""
-    pages = dict(
-        snapshot.tantivy.terms_with_prefix(schema.BODY, typed[:2], limit=_NEIGHBOURING_STEMS)
-    )
-    known = list(pages)
+    """The same, among the terms that begin nearly as the typed word does."""
+    pages: dict[str, int] = {}
+    for start in {typed[:2], typed[1::-1], typed[1:3], typed[:3:2]}:
+        pages.update(snapshot.tantivy.terms_with_prefix(schema.BODY, start, limit=_STEMS_COMPARED))
+    known = sorted(pages)
     costs: dict[str, float] = {}
     # A slip can hide an ending from the stemmer, so the word is also tried cut short.
     for form in {stem_uncached(typed), *(typed[: len(typed) - cut] for cut in range(7))}:
@@ -97,7 +97,7 @@ def _two_edits_away(snapshot: Snapshot, typed: str) -> list[tuple[str, int]]:
             for term, edits, _ in near:
                 cost = _EDIT_COST * edits + 2 * (len(typed) - len(term)) - log(pages[term])
                 costs[term] = min(cost, costs.get(term, cost))
-    return [(term, pages[term]) for term in sorted(costs, key=costs.__getitem__)]
+    return [(term, pages[term]) for term in sorted(costs, key=lambda term: (costs[term], term))]
 
 
 def _cost(typed: str, word: str) -> float:
@@ -125,15 +125,15 @@ def _nearest_word(snapshot: Snapshot, term: str, typed: str) -> str | None:
     # Stemming may have changed the last letter: "happy" gives "happi".
     start = re.escape(term[:-1] or term).encode()
     pattern = re.compile(b"%b(?<![a-z]%b)[a-z]*" % (start, start))
-    best: tuple[int, str] | None = None
+    best: tuple[float, str] | None = None
     for row in snapshot.rows_at([at for _, at in hits]).tolist():
         stored = snapshot.pages.read(row)
         heading = stored.hit()
         text = f"{heading.title} {heading.abstract} ".lower().encode() + stored.shadow[:_BYTES_READ]
         for word in map(bytes.decode, set(pattern.findall(text))):
             if stem_uncached(word) == term:
-                near = OSA.distance(word, typed), word
+                near = _cost(typed, word), word
                 best = min(best or near, near)
-        if best and best[0] <= 1:
+        if best and best[0] < _EDIT_COST:
             break
     return best[1] if best else None
