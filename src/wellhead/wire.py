@@ -2,6 +2,7 @@
 
 import string
 from collections.abc import Iterable
+from typing import cast
 from urllib.parse import quote
 
 from isal import isal_zlib
@@ -12,6 +13,8 @@ from wellhead import urls
 ACCEPT_ENCODING = "gzip, deflate"
 GZIP_MAGIC = b"\x1f\x8b"
 REDIRECTS = frozenset({301, 302, 303, 307, 308})
+# isal's stubs declare its exception class as an instance.
+PACKING_ERROR = cast("type[Exception]", isal_zlib.error)
 
 _UNSUPPORTED_CODINGS = frozenset({"br", "zstd", "compress", "x-compress", "dcb", "dcz"})
 _MAX_CODINGS = 4
@@ -62,7 +65,7 @@ def _inflate(packed: bytes, container: int, limit: int) -> bytes:
         inflater = isal_zlib.decompressobj(container)
         try:
             members.append(inflater.decompress(packed, room + 1))
-        except isal_zlib.error as error:
+        except PACKING_ERROR as error:
             raise BadBody("bad compression", "The packed body is damaged.") from error
         room -= len(members[-1])
         if room < 0:

@@ -209,6 +209,23 @@ def test_a_body_that_unpacks_to_gigabytes_takes_little_memory():
     assert peak < 100 * 2**20
 
 
+def test_many_endless_bodies_at_once_take_little_memory():
+    hosts, limit = 30, 8 * 2**20
+    with Site(default=server.endless) as site:
+        tracemalloc.start()
+        try:
+            failures = with_fetcher(
+                lambda fetcher: asyncio.gather(*(fetcher.get(site.url()) for _ in range(hosts))),
+                [site.host],
+                max_body_bytes=limit,
+            )
+            peak = tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+    assert {failure.reason for failure in failures} == {"too large"}
+    assert peak < hosts * limit / 2
+
+
 @pytest.mark.parametrize("paced", [True, False])
 def test_a_stale_connection_is_tried_again_only_at_the_hosts_next_turn(paced):
     turns = Turns()

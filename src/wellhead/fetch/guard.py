@@ -7,6 +7,10 @@ from wellhead.errors import InputError
 
 Address = IPv4Address | IPv6Address
 
+DNS_SECONDS = 300
+DNS_NAMES = 10_000
+"""How long DNS answers are remembered, and how many."""
+
 _NAT64 = IPv6Network("64:ff9b::/96")
 _GLOBAL_UNICAST = IPv6Network("2000::/3")
 # Older Pythons call some of these global. The last is a cloud's internal service address.

@@ -3,19 +3,28 @@
 aiohttp's `trust_env` would read them in a thread for each request, and send .netrc passwords too.
 """
 
+import socket
+import time
 import urllib.request
 from contextlib import suppress
 from ipaddress import ip_address, ip_network
+from typing import TYPE_CHECKING
 
 from yarl import URL
 
 from wellhead.errors import InputError
+from wellhead.fetch.guard import DNS_NAMES, DNS_SECONDS, Guard
+
+if TYPE_CHECKING:
+    from aiohttp.abc import AbstractResolver
+
+_LOCAL_SUFFIXES = (".localhost", ".local", ".localdomain", ".internal", ".lan", ".home.arpa")
 
 
 class Proxies:
     def __init__(self) -> None:
         self._variables = urllib.request.getproxies_environment()
-        self._by_scheme = {
+        self._by_scheme: dict[str, URL] = {
             scheme: _proxy_url(scheme, self._variables[scheme])
             for scheme in ("http", "https")
             if scheme in self._variables
@@ -36,6 +45,36 @@ class Proxies:
                 return True
         bypass = urllib.request.proxy_bypass_environment  # type: ignore[attr-defined]
         return bool(bypass(f"{url.host_subcomponent}:{url.port}", self._variables))
+
+
+class TargetCheck:
+    """Behind a proxy the guard never sees the target's socket, so the target is checked first."""
+
+    def __init__(self, guard: Guard, resolver: "AbstractResolver") -> None:
+        self._guard = guard
+        self._resolver = resolver
+        self._verdicts: dict[str, tuple[float, str | None]] = {}
+
+    async def barred(self, target: URL) -> str | None:
+        """An address that the guard bars and that the proxy might choose, if there is one."""
+        name = (target.raw_host or "").rstrip(".")
+        expires, address = self._verdicts.get(name, (0.0, None))
+        if expires <= time.monotonic():
+            address = await self._look_up(name)
+            if len(self._verdicts) >= DNS_NAMES:
+                self._verdicts.clear()
+            self._verdicts[name] = (time.monotonic() + DNS_SECONDS, address)
+        return address
+
+    async def _look_up(self, name: str) -> str | None:
+        with suppress(ValueError):
+            return None if self._guard.admits(name) else name
+        try:
+            found = await self._resolver.resolve(name, 0, socket.AF_UNSPEC)
+        except OSError:
+            # Where the proxy is the only way out, public names often do not resolve here.
+            return name if "." not in name or name.endswith(_LOCAL_SUFFIXES) else None
+        return next((one["host"] for one in found if not self._guard.admits(one["host"])), None)
 
 
 def _proxy_url(scheme: str, text: str) -> URL:

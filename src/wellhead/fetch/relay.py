@@ -42,13 +42,17 @@ class ScriptCache:
             return
         self._drop(response.url)
         self._kept[response.url] = (time.monotonic() + SCRIPT_CACHE_SECONDS, response)
-        self._size += len(response.body)
+        self._size += _weight(response)
         while self._size > MAX_BYTES:
             self._drop(next(iter(self._kept)))
 
     def _drop(self, url: str) -> None:
         if url in self._kept:
-            self._size -= len(self._kept.pop(url)[1].body)
+            self._size -= _weight(self._kept.pop(url)[1])
+
+
+def _weight(response: Response) -> int:
+    return len(response.url) + len(response.head) + len(response.payload) + len(response.body)
 
 
 class Relay:

@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -13,10 +14,14 @@ from wellhead import urls
 from wellhead.records import Page
 from wellhead.userfiles import jsonlines
 from wellhead.userfiles.jsonlines import as_text
-from wellhead.userfiles.reading import fault
+from wellhead.userfiles.reading import fault, shown
 
 _WEB_SCHEME = re.compile("https?://", re.IGNORECASE)
 _YEAR_FIRST = re.compile(r"([0-9]{4})[-/.年]([0-9]{1,2})[-/.月]([0-9]{1,2})(?![0-9])")
+_OTHER_DATES = (
+    *("%d.%m.%Y", "%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%b %d, %Y", "%B %d, %Y"),
+    "%a, %d %b %Y %H:%M:%S GMT",
+)
 
 Scalar = str | int | float | None
 
@@ -51,13 +56,18 @@ def read_jsonl(file: io.BufferedReader, path: Path) -> Iterator[Page]:
     for line, record in jsonlines.records(file, path, _Record):
         text, title = record.text, record.title
         text = text if type(text) is str else as_text(text)
-        title = title if type(title) is str else as_text(title)
+        title = title.strip() if type(title) is str else as_text(title)
         page = Page(id=_own_id(record), title=title, text=text)
         if record.url:
             _add_url(page, record.url.strip())
         if not page.id:
             raise fault(path, line, "the record has no `url`, `id` or `_id`")
         _add_optional(page, record)
+        try:
+            page.modified = _iso_date(record.modified)
+            page.first_crawled = _iso_date(record.first_crawled)
+        except ValueError as error:
+            raise fault(path, line, str(error)) from None
         yield page
 
 
@@ -101,23 +111,23 @@ def _add_optional(page: Page, record: _Record) -> None:
             for name, value in record.fields.items()
             if value is not None
         }
-    if type(record.modified) is str:
-        page.modified = _iso_date(record.modified.strip())
-    if type(record.first_crawled) is str:
-        page.first_crawled = _iso_date(record.first_crawled.strip())
 
 
-def _iso_date(text: str) -> str | None:
-    """Only dates that start with the year are read: 01/02/2024 has two meanings."""
-    try:
+def _iso_date(value: object) -> str | None:
+    """Forms with two meanings, such as 01/02/2024, are refused with a ValueError."""
+    text = value.strip() if type(value) is str else ""
+    if not text:
+        return None
+    with suppress(ValueError, OverflowError):
         moment = datetime.fromisoformat(text)
         moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
-    except (ValueError, OverflowError):
-        found = _YEAR_FIRST.match(text)
-        try:
-            return date(*map(int, found.groups())).isoformat() if found else None
-        except ValueError:
-            return None
-    if _YEAR_FIRST.match(text) and text[10:11] in ("", "T"):
-        return text
-    return moment.isoformat() if len(text) > 10 else moment.date().isoformat()
+        if _YEAR_FIRST.match(text) and text[10:11] in ("", "T"):
+            return text
+        return moment.isoformat() if len(text) > 10 else moment.date().isoformat()
+    if found := _YEAR_FIRST.match(text):
+        with suppress(ValueError):
+            return date(*map(int, found.groups())).isoformat()
+    for form in _OTHER_DATES:
+        with suppress(ValueError):
+            return datetime.strptime(text, form).date().isoformat()
+    raise ValueError(f"write the date {shown(text)} as year-month-day, such as 2024-01-31")

@@ -83,7 +83,7 @@ def read_record(member: bytes) -> Capture:
         if header["WARC-Type"] == "resource":
             return Capture(url, at, 200, header["Content-Type"], [], None, block, member)
         return response_capture(url, at, *split_message(block), member, _STORED_BODY_LIMIT)
-    except (isal_zlib.error, KeyError, ValueError, wire.BadBody) as error:
+    except (wire.PACKING_ERROR, KeyError, ValueError, wire.BadBody) as error:
         raise DamageError(f"a stored WARC record cannot be read: {error}") from error
 
 

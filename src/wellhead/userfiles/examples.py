@@ -43,7 +43,7 @@ def read_examples(
     for file in files_under(path) if path.is_dir() else [path]:
         subfolders = file.relative_to(path).parts[:-1]
         for line, label, text in _examples_in(file, read_html, is_one_text=file != path):
-            label = label or (subfolders[0] if subfolders else None)
+            label = label or (tables.clean(subfolders[0]) if subfolders else None)
             if text and label is None and labelled:
                 cause = "this example has no label: give `label` and `text`, or a folder a label"
                 raise fault(file, line, cause)
@@ -74,7 +74,7 @@ def _examples_in(
             jsonlines.opening(stream).startswith(b'{"') and not (is_table or is_one_text)
         ):
             for line, record in jsonlines.records(stream, file, _Record):
-                label = jsonlines.as_text(record.label) or None
+                label = tables.clean(jsonlines.as_text(record.label)) or None
                 yield (
                     line,
                     label,

@@ -1,11 +1,13 @@
 """From a path to its bytes, text or files, with one-line errors."""
 
+import gzip
 import io
 import os
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from wellhead.errors import InputError
 
@@ -14,6 +16,8 @@ if TYPE_CHECKING:
 
 MAX_TEXT_BYTES = 256 * 2**20
 """The most that is read whole. UTF-8 JSON Lines and WARC are streamed, and have no limit."""
+
+_BUFFER_BYTES = 2**18
 
 DOCUMENT_TYPES = {
     ".html": "text/html",
@@ -63,17 +67,14 @@ def whole_text(data: bytes, path: Path | str) -> str:
 def opened(path: Path | str) -> Iterator[io.BufferedReader]:
     """A file's bytes, unpacked if it is gzipped. A failure to read it is an InputError."""
     try:
-        with open(path, "rb", buffering=2**18) as file:
-            if not file.peek(2).startswith(b"\x1f\x8b"):
-                yield file
-                return
-            from isal import igzip, isal_zlib
-
-            try:
-                with io.BufferedReader(igzip.GzipFile(fileobj=file), 2**18) as unpacked:
-                    yield unpacked
-            except (EOFError, isal_zlib.error, igzip.BadGzipFile):
-                raise InputError(f"{path} is damaged or cut short: it does not unpack") from None
+        with open(path, "rb", buffering=0) as raw, io.BufferedReader(raw, _BUFFER_BYTES) as file:
+            if file.peek(2).startswith(b"\x1f\x8b"):
+                with gzip.GzipFile(fileobj=file) as unpacked:
+                    yield io.BufferedReader(cast("io.RawIOBase", unpacked), _BUFFER_BYTES)
+            else:
+                yield cast("io.BufferedReader", file)
+    except (EOFError, zlib.error, gzip.BadGzipFile):
+        raise InputError(f"{path} is damaged or cut short: it does not unpack") from None
     except OSError as error:
         raise unreadable(path, error) from None
 

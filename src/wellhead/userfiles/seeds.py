@@ -25,12 +25,12 @@ _DOMAIN = (
 # A comma or a semicolon may be part of a URL, so it separates only before a space or another URL.
 _BETWEEN_CELLS = re.compile(
     rf"\t|[,;，、；](?=\s|{_SCHEME}|www\.|nutch\.)|[，、；](?={_DOMAIN})"
-    rf"|[\s：](?={_SCHEME})|\s(?={_DOMAIN}/|www\.|nutch\.)",
+    rf"|(?<=/)[,，、；]|[\s：](?=<?{_SCHEME})|\s(?={_DOMAIN}/|www\.|nutch\.)",
     re.IGNORECASE,
 )
-_AFTER_BARE_HOST = re.compile(rf"(?:^|(?<=[,;\s]))({_DOMAIN})[,;，、；\s]", re.IGNORECASE)
+_AFTER_BARE_HOST = re.compile(rf"(?:^|(?<=[,;\s])|(?<=://))({_DOMAIN})[,;，、；\s]", re.IGNORECASE)
 _HAS_SCHEME = re.compile(r"\w{1,12}[:：][/／]|https?\W{0,2}[/／:]", re.IGNORECASE)
-_BARE_URL = re.compile(rf"(?://)?{_DOMAIN}", re.IGNORECASE)
+_BARE_URL = re.compile(rf"(?!nutch\.\w+ *=)(?://)?{_DOMAIN}", re.IGNORECASE)
 _COMMENT = re.compile(r"\s#")
 _WRAPPING = ' \u3000\xa0"“”<>,;，、；。'
 
@@ -66,6 +66,8 @@ def parse_seeds(text: str, source: Path | str) -> list[Seed]:
 
 def _rows(text: str, source: Path | str) -> list[Row]:
     table = tables.find_table(text, source, _URL_HEADINGS)
+    if table and any("://" in line for line in text.split("\n", table.line)[: table.line]):
+        table = None  # A note such as "link" beside a URL is no header.
     if table and len(table.header) > 1:
         column = table.column(_URL_HEADINGS)
         rows = [
@@ -87,9 +89,10 @@ def _cells(line: str) -> list[str]:
 
 def _seeds_in(cells: list[str]) -> list[Seed]:
     """Cells that are neither a URL nor one of Nutch's settings are the user's notes."""
-    typed = list(filter(_HAS_SCHEME.match, cells))
-    if not typed or _BARE_URL.match(cells[0]):
-        typed = [cell for cell in cells if _HAS_SCHEME.match(cell) or _is_bare_url(cell)]
+    typed = [cell for cell in cells if _HAS_SCHEME.match(cell) or _BARE_URL.match(cell)]
+    if any(map(_HAS_SCHEME.match, typed)):
+        # Beside a full URL, "Node.js" is a name.
+        typed = [cell for cell in typed if not cell[0].isupper() or re.search("[/／]", cell)]
     for url in typed:
         if len(url.split()) > 1:
             raise InputError(f"{shown(url)} has a space: write it as %20, or put # before a note")
@@ -100,10 +103,6 @@ def _seeds_in(cells: list[str]) -> list[Seed]:
         values, "nutch.fetchInterval"
     )
     return [Seed(urls.from_user(url), score, interval or None) for url in typed]
-
-
-def _is_bare_url(cell: str) -> bool:
-    return not cell.startswith("nutch.score") and _BARE_URL.match(cell) is not None
 
 
 def _number(values: dict[str, str], key: str) -> float | None:

@@ -27,6 +27,8 @@ class Row(NamedTuple):
 
 
 class Table(NamedTuple):
+    line: int
+    """The header's."""
     header: list[str]
     """In lower case."""
     rows: list[Row]
@@ -38,13 +40,13 @@ class Table(NamedTuple):
 
 
 def clean(cell: str) -> str:
-    return _INVISIBLE.sub("", cell).strip()
+    return unicodedata.normalize("NFC", _INVISIBLE.sub("", cell).replace("\xa0", " ").strip())
 
 
 def lines(text: str) -> Iterator[tuple[int, str]]:
     """The numbered lines that are neither blank nor # comments."""
     for number, line in enumerate(io.StringIO(text, newline=None), 1):
-        if (line := clean(line)) and line[0] not in "#＃":
+        if (line := clean(line)) and not line.startswith(("#", "＃", "```")):
             yield number, line
 
 
@@ -58,11 +60,15 @@ def find_table(text: str, source: Path | str, names: Collection[str]) -> Table |
     for separator in _SEPARATORS:
         # Only the start is tried, as a wrong separator may well make nonsense of the rest.
         top = _rows(text[:65_536], source, separator, strict=False)
-        for row in islice(top, MAX_TITLE_ROWS + 1):
+        above = 0
+        for index, row in enumerate(islice(top, MAX_TITLE_ROWS + 1)):
             header = [heading(cell) for cell in row.cells]
-            if any(name in header for name in names):
+            # Some way down a plain list, a word such as "term" is one of its items.
+            is_item = len(header) == 1 and index > 1 and row.line == above + 1
+            if not is_item and any(name in header for name in names):
                 found.append((row.line, header, separator))
                 break
+            above = row.line
     if not found:
         return None
     line, header, separator = min(found, key=lambda one: (one[0], -len(one[1])))
@@ -73,7 +79,7 @@ def find_table(text: str, source: Path | str, names: Collection[str]) -> Table |
         for row in _rows(text, source, separator)
         if row.line > line and (len(header) == 1 or not _repeats(row, header))
     ]
-    return Table(header, body, separator)
+    return Table(line, header, body, separator)
 
 
 def _repeats(row: Row, header: list[str]) -> bool:
@@ -111,7 +117,7 @@ def _rows(text: str, source: Path | str, separator: str, *, strict: bool = True)
         if ended and strict:
             raise fault(source, line, 'a quotation mark (") is opened and never closed')
         cells = [clean(cell) for cell in cells]
-        is_comment = len(cells) == 1 and cells[0].startswith("# ")
+        is_comment = len(cells) == 1 and cells[0].startswith(("# ", "```"))
         if any(cells) and not is_comment and not (line == 1 and _EXCEL_HINT.match(text)):
             yield Row(line, cells)
         line = reader.line_num + 1

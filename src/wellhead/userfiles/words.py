@@ -17,6 +17,7 @@ _WORD_HEADINGS = (
 _VAGUE_HEADINGS = ("word", "words", "entry", "name", "title", "词", "词语", "詞語", "名称", "名稱")
 """These head a column only in a table: alone on a line they may be terms."""
 _WEIGHT_HEADINGS = ("weight", "weights", "score", "权重", "權重", "权值", "分数")
+_TOTALS = ("total", "sum", "合计", "合計", "总计", "總計")
 _SYNONYM_HEADINGS = ("synonyms", "同义词", "同義詞")
 
 _NUMBER = re.compile(r"[-+]?(?:[0-9]+(?:[.,][0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,2})?")
@@ -62,12 +63,14 @@ def _first_word(cells: list[str]) -> str:
 
 def _word_table(text: str, source: Path | str) -> Table | None:
     table = tables.find_table(text, source, _WORD_HEADINGS + _VAGUE_HEADINGS)
-    if table is None or not table.rows:
+    if table is None:
         return None
     if len(table.header) == 1:
-        return table if table.header[0] in _WORD_HEADINGS else None
+        return table if table.rows and table.header[0] in _WORD_HEADINGS else None
     # "Word, Excel" followed by more of the same is a list, not a table.
-    is_sure = table.column(_WORD_HEADINGS + _WEIGHT_HEADINGS) is not None
+    is_sure = table.column(_WEIGHT_HEADINGS) is not None or (
+        table.rows and table.header[0] in _WORD_HEADINGS
+    )
     return table if is_sure or tables.is_sheet(source) or "\t" in text else None
 
 
@@ -88,9 +91,9 @@ def parse_keywords(text: str, source: Path | str) -> dict[str, float]:
                 raise _Unclear(line, f"{shown(word)} is given twice, with different weights")
     except _Unclear as unclear:
         line, cause = unclear.args
-        raise (
-            InputError(f"{source}: {cause}") if is_one_line else fault(source, line, cause)
-        ) from None
+        if is_one_line:
+            raise InputError(f"{source}: {cause}") from None
+        raise fault(source, line, cause) from None
     return keywords
 
 
@@ -108,12 +111,16 @@ def _keyword_cells(text: str, source: Path | str) -> Iterator[tuple[int, str, st
             is_numeric = any(_number(row.cell(words + 1)) is not None for row in table.rows)
             weights = words + 1 if is_numeric else None
         for row in table.rows:
+            if row is table.rows[-1] and tables.heading(row.cell(words)) in _TOTALS:
+                raise _Unclear(
+                    row.line, "this looks like a total, not a keyword: delete or move it"
+                )
             if any(row.cells[len(table.header) :]):
                 raise _Unclear(row.line, "the row has more cells than the header")
             if row.cell(words) or row.cell(weights):
                 yield row.line, row.cell(words), row.cell(weights)
         return
-    first = table.rows[0].line if table else 1
+    first = table.line + 1 if table else 1
     lines = [(number, line) for number, line in tables.lines(text) if number >= first]
     spaced = [line.rsplit(maxsplit=1) for _, line in lines]
     # One "Windows 10" is a keyword; a number at the end of every line is a column of weights.
@@ -162,7 +169,7 @@ def read_groups(path: Path | str) -> list[list[str]]:
     """Synonyms, a group a line."""
     text = read_text(path)
     table = tables.find_table(text, path, _SYNONYM_HEADINGS)
-    first = table.rows[0].line if table and table.rows else 1
+    first = table.line + 1 if table else 1
     rows = [
         Row(number, _split(line, f"{_ANY_MARK}|=>|[=＝|：]|:(?= )"))
         for number, line in tables.lines(text)
