@@ -1,6 +1,13 @@
 """The records that pass between the stages and out to users."""
 
+from datetime import UTC, datetime
+
 from msgspec import Struct
+
+
+def iso(seconds: float) -> str:
+    """A Unix time as records show it."""
+    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")
 
 
 class Summary(Struct, kw_only=True):

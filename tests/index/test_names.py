@@ -3,7 +3,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from wellhead.errors import DamageError, FormatError
+from tests.support.indexing import build, page
+from wellhead.errors import DamageError
+from wellhead.index import inspect
 from wellhead.index.name_writer import NameWriter
 from wellhead.index.names import COMPLETIONS, Names
 from wellhead.search.suggest import suggest
@@ -71,22 +73,17 @@ def test_many_commits_leave_few_files(tmp_path):
     writer = NameWriter(tmp_path, (), (), ())
     for key in range(100):
         writer.add(key, f"page {key}", replaces=False)
-        files = writer.flush()
-        writer.sweep()
-        assert len(files) <= 12
-    assert {path.name for path in tmp_path.iterdir()} == set(files)
+        assert len(writer.flush()) <= 12
 
 
-def test_damage_and_unknown_formats_are_named(tmp_path):
-    files = NameWriter(tmp_path, (), ["石油"], ()).flush()
-    path = tmp_path / files[0]
-    content = path.read_bytes()
-    path.write_bytes(content[:100])
+@pytest.mark.parametrize("damage", [lambda old: old[:100], lambda old: old.replace(b"rig", b"rag")])
+def test_a_damaged_run_is_found(tmp_path, damage):
+    build(tmp_path, [page("1", "Derricks.", "Oil rig")])
+    inspect(tmp_path)
+    path = max(tmp_path.glob("*/names-*"), key=lambda path: path.stat().st_size)
+    path.write_bytes(damage(path.read_bytes()))
     with pytest.raises(DamageError):
-        Names(tmp_path, files)
-    path.write_bytes(b"\x63" + content[1:])
-    with pytest.raises(FormatError):
-        Names(tmp_path, files)
+        inspect(tmp_path)
 
 
 KEYS = st.integers(-6, 6)
@@ -117,7 +114,6 @@ def test_any_history_agrees_with_a_plain_dictionary(tmp_path_factory, steps):
             writer = NameWriter(folder, writer.flush(), (), ())
         else:
             writer.flush()
-            writer.sweep()
     names = Names(folder, writer.flush())
     for prefix in ["s", "a", "石", "sy", "you"]:
         expected = {

@@ -8,6 +8,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from turbohtml import Element, Node, Text
 
@@ -22,8 +23,10 @@ _HALVING_BYTES = 3000
 """A group that starts after this much other prose counts half."""
 _BEFORE_HEADING = 0.3
 _APART_FROM_HEADING = 0.4
+_SUSPECTED = 0.4
 _TEASERS = 0.03
 _CANDIDATES = 6
+_MOST_BLOCKS = 100
 _FLOW = frozenset({"p", "pre", "h2", "h3", "h4", "blockquote", "table"})
 _PARTS = _FLOW | {"li", "dd", "ul", "ol", "dl", "tr", "tbody"}
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4"})
@@ -38,18 +41,29 @@ class _Group:
     paragraphs: list[Element] = field(default_factory=list)
 
 
-def find_article(body: Element, heading: Element | None, suspects: list[Element]) -> Element:
-    """The article in `body`, cleared of clutter; `body` itself if it has no prose."""
+def find_article(
+    body: Element, heading: Element | None, suspects: list[Element], least: int
+) -> Element:
+    """The article in `body`, cleared of clutter; `body` itself if it has not `least` bytes."""
     prose, before_heading = _paragraphs(body, heading)
     if not prose:
         return body
     groups = sorted(_grouped(prose, before_heading), key=lambda g: -g.prose * g.nearness)
-    paragraphs = max(groups[:_CANDIDATES], key=lambda g: _score(g, body, heading)).paragraphs
+    paragraphs = max(
+        groups[:_CANDIDATES], key=lambda g: _score(g, body, heading, suspects)
+    ).paragraphs
     weights = _weights(prose, body)
     article = _widened(_holder(paragraphs), heading or body, weights)
+    if weights[article] < least:
+        return body
+    if heading and _outweighed(article, page := _common_ancestor(heading, article)):
+        return page
+    lead = _lead(prose, before_heading, paragraphs[0]) if heading else None
     if len(paragraphs) > 2:
         _trim_ends(article, paragraphs, weights)
     _clear(article, suspects)
+    if lead and article not in lead.ancestors and lead not in (article, *article.ancestors):
+        article.insert(0, lead)
     return article
 
 
@@ -93,11 +107,13 @@ def _grouped(prose: dict[Element, int], before_heading: set[Element]) -> Iterabl
     return groups.values()
 
 
-def _score(group: _Group, body: Element, heading: Element | None) -> float:
+def _score(group: _Group, body: Element, heading: Element | None, suspects: list[Element]) -> float:
     score = group.prose * group.nearness
     holder = _holder(group.paragraphs)
     if heading and _common_ancestor(heading, holder) == body:
         score *= _APART_FROM_HEADING
+    if holder in suspects or holder.parent in suspects:
+        score *= _SUSPECTED
     return score * _TEASERS if _are_teasers(group.paragraphs) else score
 
 
@@ -159,6 +175,25 @@ def _continues(sibling: Node, part: Element) -> bool:
     ):
         return linked_size(sibling) < 0.15 * size(text)
     return bool(sibling.select_one("pre,code,th,dt")) and linked_size(sibling) < 0.5 * size(text)
+
+
+def _outweighed(article: Element, page: Element) -> bool:
+    """Whether the prose is only a note beside the table, list or code that the page is for."""
+    most = size(article.text)
+    around = set(article.ancestors)
+    for block in page.select("table, pre, dl, ol, ul")[:_MOST_BLOCKS]:
+        if block not in around and (whole := size(block.text)) > most:
+            return linked_size(block) < 0.1 * whole
+    return False
+
+
+def _lead(prose: dict[Element, int], before: set[Element], first: Element) -> Element | None:
+    """The summary that stands between the heading and the first paragraph."""
+    for block in takewhile(lambda block: block != first, prose):
+        is_sentence = prose[block] > _HEADING_BYTES and block.text.rstrip().endswith((".", "。"))
+        if is_sentence and block not in before and not block.closest("figure, [class*=caption]"):
+            return block
+    return None
 
 
 def _trim_ends(article: Element, paragraphs: list[Element], weights: Counter[Node]) -> None:

@@ -14,34 +14,40 @@ from wellhead.extract.frame import linked_size, size, strip_frame
 BUSY_SCRIPTS = 14
 
 _HIDDEN = (
-    '[hidden], [aria-hidden=true], [style*="display:none"], [style*="display: none"], textarea,'
-    ".hidden, .hide, .sr-only, .visually-hidden, .screen-reader-text"
+    ':is(div, span, p, ul, section):is([hidden], [aria-hidden=true], [style*="display:none"],'
+    '[style*="display: none"], .hidden, .hide, .sr-only, .visually-hidden, .screen-reader-text)'
 )
 _NOTICE = re.compile(r"©|\bcopyright\b|all rights reserved|版[权權]所有|ICP[备证]", re.IGNORECASE)
 _NOTICE_BYTES = 400
+_PORTAL_BYTES = 300
 _EDGE_BLOCKS = 4
 
 
-def main_content(body: Element, heading: Element | None, *, dated: bool, scripts: int) -> Element:
+def main_content(
+    body: Element, heading: Element | None, *, length: int, dated: bool, scripts: int
+) -> Element:
     """The element that holds the content, with all else taken out of it.
 
-    A page is busy if it is `dated` as an article is, or has many scripts and shows no code.
+    `length` is that of the body's text. A page is busy if it is `dated` as an article is, or has many
+    scripts and shows no code.
     """
     if dated or (scripts >= BUSY_SCRIPTS and len(body.select("pre, code")) < 3):
-        _strip_hidden(body, heading)
-        return find_article(body, heading, strip_frame(body, heading))
-    strip_frame(body, heading)
+        _strip_hidden(body, heading, length)
+        suspects = strip_frame(body, heading, length)
+        # With no sign of an article, a scrap of prose is not what the page is for: it is a portal.
+        return find_article(body, heading, suspects, 0 if dated or heading else _PORTAL_BYTES)
+    strip_frame(body, heading, length)
     _strip_edges(body, heading)
     return body
 
 
-def _strip_hidden(body: Element, heading: Element | None) -> None:
+def _strip_hidden(body: Element, heading: Element | None, length: int) -> None:
     """Drop what is not shown, unless it is an article that a script would unfold."""
     kept = {heading, *heading.ancestors} if heading else set()
-    most = 0.4 * size(body.text)
+    body.remove("textarea")
     for element in body.select(_HIDDEN):
         folded = element.attr("style") and len(element.select("p")) >= 3
-        if element not in kept and not folded and size(element.text) < most:
+        if element not in kept and not folded and len(element.text) < 0.4 * length:
             element.extract()
 
 
@@ -55,7 +61,7 @@ def _strip_edges(body: Element, heading: Element | None) -> None:
                 block.extract()
     container = body
     for _ in range(_EDGE_BLOCKS):
-        blocks = container.select(":scope > *")
+        blocks = [child for child in container.children if isinstance(child, Element)]
         if len(blocks) != 1:
             break
         container = blocks[0]

@@ -11,7 +11,8 @@ _MONTH = (
 )
 _DAY = r"(?<!\d)(?P<day>\d\d?)(?:st|nd|rd|th)?"
 # A year is cheap to find; the rest of a date is then looked for just beside it.
-_YEAR = re.compile(r"20\d\d|19\d\d")
+_YEAR = re.compile("(?:19|20)[0-9][0-9]")
+_RECENT_YEAR = re.compile("20[0-9][0-9]")
 _AFTER_YEAR = re.compile(
     r"\s?(?:年|(?P<mark>[-/.]))\s?(?P<month>\d\d?)\s?(?:月|(?P=mark))\s?"
     r"(?P<day>\d\d?)(?:(?!\d)|(?=\d\d:))"
@@ -26,6 +27,8 @@ _CHANGED = re.compile(r"更新|修改|修[订訂]|编辑于|編輯於|updated|mo
 _PUBLISHED = re.compile(r"[发發][布佈表]|(?:日期|时间|時間)\s?[:：]|published|posted|date:", re.I)
 _FIRST_WEB_PAGE = "1991"
 _MOST_YEARS = 200
+_EDGE_LENGTH = 5000
+"""A page gives its own date near its start or its end."""
 _LABEL_REACH = 24
 _DATELINE_LENGTH = 100
 
@@ -34,7 +37,7 @@ def parse_date(text: str) -> str | None:
     """The first date in `text`, as YYYY-MM-DD."""
     if compact := _COMPACT.match(text):
         return _iso(*map(int, compact.groups()))
-    return next((day for _, day in _dates(text)), None)
+    return next((day for _, day in _dates(text, _YEAR)), None)
 
 
 def parse_time(text: str) -> str:
@@ -48,10 +51,16 @@ def plausible(day: str | None) -> str | None:
     return day if day and _FIRST_WEB_PAGE < day <= str(date.today() + timedelta(1)) else None
 
 
+def has_year(text: str) -> bool:
+    return _RECENT_YEAR.search(text) is not None
+
+
 def labelled_date(text: str) -> str | None:
     """The date that `text` gives as that of its last change, else of its publication."""
+    if len(text) > 2 * _EDGE_LENGTH:
+        text = f"{text[:_EDGE_LENGTH]}\n{text[-_EDGE_LENGTH:]}"
     published = None
-    for start, day in _dates(text):
+    for start, day in _dates(text, _RECENT_YEAR):
         label = " ".join(text[max(0, start - 4 * _LABEL_REACH) : start].split())[-_LABEL_REACH:]
         if _CHANGED.search(label) and plausible(day):
             return day
@@ -63,17 +72,17 @@ def labelled_date(text: str) -> str | None:
 def dateline(lines: list[str]) -> str | None:
     """The first date that stands in a short line, and not in a sentence about that day."""
     for line in lines:
-        if len(line) < _DATELINE_LENGTH and not line.endswith((".", "。")):
+        if len(line) < _DATELINE_LENGTH and "20" in line and not line.endswith((".", "。")):
             day = plausible(parse_date(line))
             if day:
                 return day
     return None
 
 
-def _dates(text: str) -> list[tuple[int, str]]:
+def _dates(text: str, years: re.Pattern[str]) -> list[tuple[int, str]]:
     """Where each date starts, and its ISO form."""
-    found = []
-    for year in islice(_YEAR.finditer(text), _MOST_YEARS):
+    found: list[tuple[int, str]] = []
+    for year in islice(years.finditer(text), _MOST_YEARS):
         start, end = year.span()
         if parts := _AFTER_YEAR.match(text, end):
             month = int(parts["month"])

@@ -41,12 +41,15 @@ _NAMES = {
 _MEDIAWIKI = ("siteSub", "contentSub", "catlinks")
 _WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 # Classes such as "has-sidebar" or "tag-cookies" describe a block, and do not say what it is.
-_DESCRIPTIVE = re.compile(r"(?<!\S)(?:has|no|with|is|tag|category)[-_]\S*|--\S*")
-_LANDMARKS = {"nav": Suspicion.SURE, "footer": Suspicion.SURE, "dialog": Suspicion.SURE}
-_LANDMARKS |= {"aside": Suspicion.STRONG, "header": Suspicion.STRONG}
-_ROLES = dict.fromkeys(("navigation", "contentinfo", "dialog", "search", "menubar"), Suspicion.SURE)
-_ROLES |= dict.fromkeys(("banner", "complementary", "menu"), Suspicion.STRONG)
-_BLOCKS = ("div", "ul", "ol", "dl", "table", "section", "form", *_LANDMARKS)
+_DESCRIPTIVE = re.compile(r"(?<!\S)(?:has|no|with|is|tag|category)[-_]\S*")
+# By role, or else by tag.
+_LANDMARKS: dict[str, int] = {
+    **dict.fromkeys(("nav", "navigation", "menubar", "search", "dialog"), Suspicion.SURE),
+    **dict.fromkeys(("footer", "contentinfo"), Suspicion.SURE),
+    **dict.fromkeys(("header", "banner", "aside", "complementary", "menu"), Suspicion.STRONG),
+}
+_BLOCKS: tuple[str, ...] = ("div", "ul", "ol", "dl", "table", "section", "form")
+_BLOCKS += ("nav", "header", "footer", "aside", "dialog")
 _NAME_LENGTH = 200
 _PARAGRAPH_BYTES = 120
 
@@ -65,17 +68,20 @@ def suspicion(names: str) -> Suspicion:
     """How strongly a class or id says that its block is no part of the content."""
     if names in _MEDIAWIKI:
         return Suspicion.SURE
-    words = [word.lower() for word in _WORDS.findall(_DESCRIPTIVE.sub("", names))]
-    for level, pattern in _NAMES.items():
-        if any(map(pattern.fullmatch, words)):
-            return level
-    return Suspicion.NONE
+    if "-" in names or "_" in names:
+        names = _DESCRIPTIVE.sub("", names)
+    return max(map(_word_suspicion, _WORDS.findall(names)), default=Suspicion.NONE)
 
 
-def strip_frame(body: Element, heading: Element | None) -> list[Element]:
+@lru_cache(maxsize=20_000)
+def _word_suspicion(word: str) -> Suspicion:
+    named = (level for level, pattern in _NAMES.items() if pattern.fullmatch(word.lower()))
+    return next(named, Suspicion.NONE)
+
+
+def strip_frame(body: Element, heading: Element | None, page_length: int) -> list[Element]:
     """Take the frame out of `body`, and return the suspects that were spared."""
     around_heading = set(heading.ancestors) if heading else set()
-    page_size = size(body.text)
     spared = []
     blocks = list(body.iter_elements(_BLOCKS))
     position = 0
@@ -85,7 +91,7 @@ def strip_frame(body: Element, heading: Element | None) -> list[Element]:
         level = _suspect(block)
         if not level or block in around_heading:
             continue
-        if _is_frame(block, level, page_size):
+        if _is_frame(block, level, page_length):
             position += len(list(block.iter_elements(_BLOCKS)))
             block.extract()
         else:
@@ -94,24 +100,30 @@ def strip_frame(body: Element, heading: Element | None) -> list[Element]:
 
 
 def _suspect(block: Element) -> int:
-    level = _LANDMARKS.get(block.tag) or _ROLES.get(block.attr("role") or "", 0)
-    if classes := block.attr("class"):
-        level = max(level, suspicion(classes[:_NAME_LENGTH]))
+    level = _LANDMARKS.get(block.attr("role") or block.tag, 0)
+    classes = block.attr("class")
+    if classes and (by_class := suspicion(classes[:_NAME_LENGTH])) > level:
+        level = by_class
     if (name := block.attr("id")) and (by_id := suspicion(name[:_NAME_LENGTH])) > level:
         # A section's id is made from its heading, whatever that is about.
-        is_section = block.tag == "section" or any(w in (classes or "") for w in ("sect", "entry"))
+        is_section = block.tag == "section" or "sect" in (classes or "") or classes == "refentry"
         return level if is_section and not name.startswith("comment") else by_id
     return level
 
 
-def _is_frame(block: Element, level: int, page_size: int) -> bool:
-    whole = size(block.text)
-    linked = linked_size(block)
+def _is_frame(block: Element, level: int, page_length: int) -> bool:
+    text = block.text
+    share = len(text) / (page_length or 1)
     if level == Suspicion.SLIGHT:
-        return 0.5 * whole < linked and whole < 0.9 * page_size and not block.select_one("code")
-    if linked > 0.5 * whole:
+        return share < 0.9 and _mostly_links(block, text) and not block.select_one("code")
+    if share >= (0.9 if level == Suspicion.SURE else 0.5):
+        return _mostly_links(block, text)
+    if level == Suspicion.SURE or block.tag == "header" or len(text) < _PARAGRAPH_BYTES // 3:
         return True
-    if level == Suspicion.SURE:
-        return whole < 0.9 * page_size
-    prose = sum(n for p in block.select("p") if (n := size(p.text)) > _PARAGRAPH_BYTES)
-    return whole < 0.5 * page_size and (prose < 0.5 * whole or block.tag == "header")
+    prose = sum(n for p in block.iter_elements("p") if (n := size(p.text)) > _PARAGRAPH_BYTES)
+    return not prose or prose < 0.5 * size(text) or _mostly_links(block, text)
+
+
+def _mostly_links(block: Element, text: str) -> bool:
+    linked = linked_size(block)
+    return linked > 0 and linked > 0.5 * size(text)

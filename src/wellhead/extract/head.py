@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from turbohtml import Document
+from turbohtml import Document, Namespace
 
 from wellhead.extract import dates
 from wellhead.extract.links import Resolver
@@ -13,16 +13,27 @@ ROBOT = "wellhead"
 MAX_REFRESH_SECONDS = 10
 """A page that stays longer than this before it moves on is there to be read."""
 
-_DIRECTIVES_WITH_VALUES = ("unavailable_after", "max-snippet", "max-image-preview")
-_DIRECTIVES_WITH_VALUES += ("max-video-preview",)
+_WITH_VALUES = ("unavailable_after", "max-snippet", "max-image-preview", "max-video-preview")
 _REFRESH = re.compile(
     r"""\s*+(\d{1,9})[\d.]*+\s*+[;,]?\s*+(?:url\s*+=\s*+)?(?:"([^"]*)|'([^']*)|(.*))""", re.I | re.S
 )
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml")
-_CHANGED = ("article:modified_time", "og:updated_time", "datemodified", "last-modified")
-_CHANGED += ("dcterms.modified", "dc.date.modified", "lastmod", "revised")
-_PUBLISHED = ("article:published_time", "datepublished", "pubdate", "publishdate", "date")
+_CHANGED: tuple[str, ...] = (
+    "article:modified_time",
+    "og:updated_time",
+    "datemodified",
+    "last-modified",
+)
+_CHANGED += ("dcterms.modified", "dc.date.modified", "dateupdate", "lastmod", "revised")
+_PUBLISHED: tuple[str, ...] = (
+    "article:published_time",
+    "datepublished",
+    "pubdate",
+    "publishdate",
+    "date",
+)
 _PUBLISHED += ("dc.date", "dcterms.date", "dc.date.issued", "citation_publication_date")
+_DATE_NAMES = frozenset(_CHANGED + _PUBLISHED)
 _LINKED_DATA_DATE = re.compile(r'"date(Modified|Published)"\s*:\s*"([^"]{8,40})"')
 
 
@@ -33,7 +44,7 @@ def robots_directives(tags: Iterable[str]) -> set[str]:
         ours = True
         for part in tag.lower().split(","):
             name, colon, rest = (piece.strip() for piece in part.partition(":"))
-            if colon and " " not in name and name not in _DIRECTIVES_WITH_VALUES:
+            if colon and " " not in name and name not in _WITH_VALUES:
                 ours, part = name in (ROBOT, "*"), rest
             if ours:
                 directives.update(part.replace(";", " ").split())
@@ -63,8 +74,8 @@ class Head:
                 self.canonical = self.canonical or url
             elif attribute(link, "type") in _FEED_TYPES and url not in self.feeds[:20]:
                 self.feeds.append(url)
-        title = document.select_one("title:not(svg title)")
-        self.title = one_line(title.text) if title else ""
+        title = next(document.iter_elements("title"), None)
+        self.title = one_line(title.text) if title and title.namespace is Namespace.HTML else ""
         self.language = attribute(document.root, "lang") if document.root else ""
         self.date = self._date(document)
 
@@ -79,6 +90,8 @@ class Head:
         linked: dict[str, str] = {}
         for script in document.select('script[type="application/ld+json"]'):
             linked = dict(reversed(_LINKED_DATA_DATE.findall(script.text))) | linked
+        if not linked and _DATE_NAMES.isdisjoint(self.meta):
+            return None
         for stated in (
             self.first(*_CHANGED),
             linked.get("Modified"),

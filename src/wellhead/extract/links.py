@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import islice
 
 from turbohtml import Document, Element
 
@@ -18,6 +19,12 @@ _CONTEXT_NODES = 6
 _CACHED_LENGTH = 512
 _ABSOLUTE = re.compile(r"https?://", re.IGNORECASE)
 _SIMPLE_PATH = re.compile(r"(/|(?:\.\./)*+)(?!/)([^\0- :\\?]+(?:\?[!-~]*)?)")
+# Most hrefs need no parser: a plain host, and path segments with nothing to escape or remove.
+_ALREADY_NORMAL = re.compile(
+    r"(?P<start>https?://(?:[a-z0-9-]++\.)++[a-z]++/|/|(?:\.\./)*+)"
+    r"(?:(?!%2[eE])[\w~%+,=()-][\w~%+,=().-]*+/?)*+",
+    re.ASCII,
+)
 _PROBE = "http://probe/0/"
 _FROM_ROOT, _WHOLE = -2, -1
 
@@ -29,8 +36,14 @@ def _shape(href: str) -> tuple[int, str] | None:
     Sites repeat their hrefs in every folder, so this is parsed far less often than a URL would
     be. None for the unusual forms, whose meaning depends on more than the page's folder.
     """
+    plain = _ALREADY_NORMAL.fullmatch(href)
+    if plain and "xn--" not in href:
+        start = plain["start"]
+        if start.startswith("h"):
+            return _WHOLE, href
+        return _FROM_ROOT if start == "/" else len(start) // 3, href[len(start) :]
     if _ABSOLUTE.match(href):
-        url = urls.normalise(href) if href.isascii() else None
+        url = urls.normalise(href) if href.isascii() and href[-1] > " " else None
         return (_WHOLE, url) if url else None
     simple = _SIMPLE_PATH.fullmatch(href)
     if not simple or ".." in simple[2] or "%2e" in simple[2].lower():
@@ -46,66 +59,71 @@ class Resolver:
 
     def __init__(self, document: Document, url: str, encoding: str) -> None:
         base = document.select_one("base[href]")
-        self.url = url
+        self.url = url = urls.normalise(url) or url
         self._encoding = encoding
         self._base = (base and urls.resolve(url, base.attr("href") or "", encoding)) or url
-        self._starts: list[str] = []
-        if self._base.startswith("http"):
-            folder = self._base.partition("?")[0]
-            for _ in range(min(folder.count("/") - 2, 32)):
-                folder = folder.rpartition("/")[0]
-                self._starts.append(folder + "/")
-            self._starts += [urls.origin(self._base) + "/", ""]
+        self._starts = _starts(self._base[: self._base.partition("?")[0].rfind("/")])
+
+    def resolve_all(self, hrefs: Iterable[str]) -> list[str | None]:
+        base, starts, deepest = self._base, self._starts, len(self._starts) - 2
+        found: list[str | None] = []
+        for href in hrefs:
+            address = href.partition("#")[0]
+            if not address:
+                found.append(base if starts else None)
+            elif (
+                len(address) < _CACHED_LENGTH and (shape := _shape(address)) and shape[0] < deepest
+            ):
+                found.append(starts[shape[0]] + shape[1])
+            else:
+                found.append(urls.resolve(base, href, self._encoding))
+        return found
 
     def resolve(self, href: str) -> str | None:
-        href, mark, _ = href.partition("#")
-        if not href:
-            return self._base if self._starts else None
-        shape = _shape(href) if len(href) < _CACHED_LENGTH and self._starts else None
-        if shape and shape[0] < len(self._starts) - 2 and not (mark and href[-1] <= " "):
-            return self._starts[shape[0]] + shape[1]
-        return urls.resolve(self._base, href + mark, self._encoding)
+        return self.resolve_all((href,))[0]
+
+
+@lru_cache(maxsize=1024)
+def _starts(folder: str) -> tuple[str, ...]:
+    """What goes before each shape of href: the folder, its parents, the root, and nothing."""
+    if not folder.startswith(("http://", "https://")):
+        return ()
+    parents = [folder.rsplit("/", up)[0] + "/" for up in range(min(folder.count("/") - 1, 16))]
+    return (*parents, urls.origin(folder) + "/", "")
 
 
 def page_links(document: Document, resolver: Resolver, *, contexts: bool) -> Links:
     """The links that a crawler may follow, each URL once, with its first anchor that has text."""
     elements = document.select("a[href]")
-    if document.select_one("a[rel*=nofollow i]"):
-        elements = [a for a in elements if "nofollow" not in attribute(a, "rel")]
-    found = [(a.attr("href") or "", a) for a in elements]
-    for element in document.iter_elements(("area", "frame", "iframe")):
-        href = element.attr("href" if element.tag == "area" else "src")
-        if href and "nofollow" not in attribute(element, "rel"):
-            found.append((href, element))
-    return collect(found, resolver, contexts=contexts)
+    others = list(document.iter_elements(("area", "frame", "iframe")))
+    if others or document.select_one("a[rel*=nofollow i]"):
+        elements = [e for e in elements + others if "nofollow" not in attribute(e, "rel")]
+    hrefs = [element.attr("href") or element.attr("src") or "" for element in elements]
+    return collect(hrefs, elements, resolver, contexts=contexts)
 
 
 def collect(
-    found: Iterable[tuple[str, Element | None]], resolver: Resolver, *, contexts: bool = False
+    hrefs: Iterable[str], elements: Iterable[Element], resolver: Resolver, *, contexts: bool = False
 ) -> Links:
-    resolve = resolver.resolve
-    anchors = {resolver.url: "itself", None: "no URL"}
+    """One row for each URL that `hrefs` lead to, but the page's own."""
+    anchors: dict[str, str] = {}
     sources: dict[str, Element] = {}
-    for href, element in found:
-        url = resolve(href)
-        if not anchors.get(url):
-            anchors[url] = "" if element is None else _anchor(element)
-            if contexts and url and element is not None:
-                sources[url] = element
-    del anchors[resolver.url], anchors[None]
-    return Links(
-        [url for url in anchors if url],
-        list(anchors.values()),
-        [_context(element) for element in sources.values()],
-    )
+    itself = resolver.url
+    for url, element in zip(resolver.resolve_all(hrefs), elements, strict=True):
+        if url and url != itself and not anchors.get(url):
+            anchors[url] = element.text.strip()[:ANCHOR_LENGTH] or _label(element)
+            sources[url] = element
+    texts = list(anchors.values())
+    together = " ".join(texts)
+    if "  " in together or not together.isprintable():
+        texts = list(map(one_line, texts))
+    return Links(list(anchors), texts, list(map(_context, sources.values())) if contexts else [])
 
 
-def _anchor(element: Element) -> str:
-    text = one_line(element.text)
-    if not text:
-        image = element.select_one("img[alt]") or element
-        text = one_line(image.attr("alt") or element.attr("title") or "")
-    return text[:ANCHOR_LENGTH]
+def _label(link: Element) -> str:
+    """What stands for the text of a link that has none."""
+    image = link.select_one("img[alt]") or link
+    return (image.attr("alt") or link.attr("title") or "").strip()[:ANCHOR_LENGTH]
 
 
 def _context(link: Element) -> str:
@@ -115,11 +133,11 @@ def _context(link: Element) -> str:
             break
         link = parent
     before = after = ""
-    for _, node in zip(range(_CONTEXT_NODES), link.previous_siblings, strict=False):
+    for node in islice(link.previous_siblings, _CONTEXT_NODES):
         if len(before) >= CONTEXT_LENGTH or (isinstance(node, Element) and node.tag not in INLINE):
             break
         before = node.text + before
-    for _, node in zip(range(_CONTEXT_NODES), link.next_siblings, strict=False):
+    for node in islice(link.next_siblings, _CONTEXT_NODES):
         if len(after) >= CONTEXT_LENGTH or (isinstance(node, Element) and node.tag not in INLINE):
             break
         after += node.text

@@ -8,9 +8,26 @@ from w3lib.encoding import html_to_unicode
 
 from wellhead.extract.result import Unreadable
 
-NEVER_TEXT = (
-    "script,style,noscript,template,svg,iframe,noframes,noembed,audio,video,canvas,select,"
-    "datalist,button,rt,rp,annotation"
+_NEVER_TEXT: tuple[str, ...] = (
+    "script",
+    "style",
+    "noscript",
+    "template",
+    "svg",
+    "iframe",
+    "noframes",
+    "noembed",
+)
+_NEVER_TEXT += (
+    "audio",
+    "video",
+    "canvas",
+    "select",
+    "datalist",
+    "button",
+    "rt",
+    "rp",
+    "annotation",
 )
 INLINE = frozenset(
     {"a", "b", "i", "u", "em", "strong", "span", "font", "code", "sup", "sub", "small", "big"}
@@ -21,10 +38,11 @@ _INVISIBLE = re.compile(
     "[\0-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060"
     "\ud800-\udfff\ufeff\ufffe\uffff]"
 )
+_SPACES = re.compile("  +")
 _PLAIN = PlainText(layout="strict", bullet="")
 # The renderer pads tables into grids and indents and numbers lists. It also takes some blocks
 # for inline text. As plain blocks and cells they cost no more than their words.
-_RESHAPED = ("table", "tr", "td", "th", "caption", "ol", "ul", "blockquote")
+_RESHAPED: tuple[str, ...] = ("table", "tr", "td", "th", "caption", "ol", "ul", "blockquote")
 _RESHAPED += ("center", "form", "fieldset", "legend", "hgroup", "dir", "xmp", "listing")
 
 
@@ -53,14 +71,17 @@ def one_line(text: str) -> str:
 
 def tidy(text: str) -> str:
     """`text` with a paragraph a line, single spaces and nothing invisible."""
-    text = "\n".join(filter(None, map(str.strip, text.splitlines())))
-    if "  " not in text and text.replace("\n", " ").isprintable():
-        return text
-    lines = [
-        line if "  " not in line and line.isprintable() else one_line(line)
-        for line in text.split("\n")
-    ]
-    return "\n".join(filter(None, lines))
+    lines = list(filter(None, map(str.strip, text.replace("\xa0", " ").splitlines())))
+    if not all(map(str.isprintable, lines)):
+        lines = [line if line.isprintable() else one_line(line) for line in lines]
+    text = "\n".join(filter(None, lines))
+    return _SPACES.sub(" ", text)
+
+
+def strip_unseen(node: Node) -> None:
+    """Take out the elements whose content is never the page's text."""
+    for element in list(node.iter_elements(_NEVER_TEXT)):
+        element.extract()
 
 
 def render(node: Node) -> str:

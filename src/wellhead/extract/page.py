@@ -1,6 +1,8 @@
 """One response, read: HTML, PDF or plain text."""
 
+import re
 from collections.abc import Sequence
+from itertools import islice
 from urllib.parse import unquote
 
 from turbohtml import Document, Element
@@ -9,13 +11,15 @@ from wellhead.extract import dates, summary
 from wellhead.extract.content import main_content
 from wellhead.extract.head import Head, robots_directives
 from wellhead.extract.links import Resolver, page_links
-from wellhead.extract.markup import NEVER_TEXT, one_line, parse, read_text, render, tidy
+from wellhead.extract.markup import one_line, parse, read_text, render, strip_unseen, tidy
 from wellhead.extract.result import Extracted, Unreadable
 from wellhead.extract.rule import Rule
 
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
 _TEXT_TYPES = ("text/plain", "text/markdown", "text/x-rst")
 _UNKNOWN_TYPES = ("", "application/octet-stream", "application/unknown", "unknown/unknown", "*/*")
+_LOGO = 'a[href="/"], a[rel~=home], .logo, #logo, .site-title, .site-name'
+_DATED_URL = re.compile(r"/20[0-9][0-9][-/]?(?:0[1-9]|1[0-2])[-/]?(?:[0-3][0-9])?/")
 _EMPHASIS_LENGTH = 2000
 _DATELINE_LINES = 6
 
@@ -75,13 +79,17 @@ def _read_html(
     page.abstract = page.abstract or summary.shorten(head.first("description", "og:description"))
     body = document.select_one("body") or Element("body")
     scripts = len(document.select("script"))
-    body.remove(NEVER_TEXT)
+    strip_unseen(body)
     heading, page.title = _title(body, head, page.title)
-    page.modified = page.modified or head.date or _shown_date(body, heading)
+    everything = body.text
+    page.modified = page.modified or head.date or _shown_date(body, everything, heading)
     if not page.text:
-        dated = bool(head.date) or head.first("og:type") == "article"
-        body = main_content(body, heading, dated=dated, scripts=scripts)
+        dated = bool(head.date or _DATED_URL.search(resolver.url))
+        dated = dated or head.first("og:type") == "article"
+        body = main_content(body, heading, length=len(everything), dated=dated, scripts=scripts)
         page.text = render(body)
+        if page.title == head.title and not rule:
+            page.title = summary.shown_title(page.title, page.text)
     if focused:
         emphasised = body.select("h1, h2, strong")[:200]
         page.emphasis = one_line(" ".join(e.text[:200] for e in emphasised))[:_EMPHASIS_LENGTH]
@@ -107,7 +115,8 @@ def _apply(rule: Rule, document: Document, page: Extracted) -> None:
 
 def _title(body: Element, head: Head, by_rule: str) -> tuple[Element | None, str]:
     """The heading that names the page, if it has one, and the page's title."""
-    headings = body.select("h1")[:4] + body.select("h2")[:2]
+    headings = body.select("h1")[:4]
+    headings += body.select("h2")[: 1 if headings else 2]
     texts = [
         "" if _is_logo(heading) else one_line(heading.text).rstrip("¶# ") for heading in headings
     ]
@@ -125,23 +134,24 @@ def _title(body: Element, head: Head, by_rule: str) -> tuple[Element | None, str
 
 
 def _is_logo(heading: Element) -> bool:
-    home = 'a[href="/"], a[rel~=home], .logo, #logo, .site-title, .site-name'
-    return bool(heading.closest(home) or heading.select_one(home))
+    inner = heading.select_one("a") or heading
+    return inner.closest(_LOGO) is not None
 
 
-def _shown_date(body: Element, heading: Element | None) -> str | None:
+def _shown_date(body: Element, text: str, heading: Element | None) -> str | None:
     """The date in the page's text: labelled as such, or standing just under its heading."""
-    day = dates.labelled_date(body.text)
+    has_year = dates.has_year(text)
+    day = dates.labelled_date(text) if has_year else None
     if not day and (time := body.select_one("time[datetime]")):
         day = dates.plausible(dates.parse_date(time.attr("datetime") or ""))
-    if not day and heading:
+    if not day and heading and has_year:
         day = dates.dateline(_lines_after(heading))
     return day
 
 
 def _lines_after(heading: Element) -> list[str]:
     lines: list[str] = []
-    for _, node in zip(range(60), heading.following, strict=False):
+    for node in islice(heading.following, 60):
         if not isinstance(node, Element) and (line := node.text.strip()):
             lines.append(line)
             if len(lines) == _DATELINE_LINES or len(line) > 100:

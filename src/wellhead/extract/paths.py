@@ -5,7 +5,7 @@ import copy
 from turbohtml import Document, Element, Node, XPath
 
 from wellhead.errors import InputError
-from wellhead.extract.markup import NEVER_TEXT, parse, render, tidy
+from wellhead.extract.markup import parse, render, strip_unseen, tidy
 from wellhead.extract.result import Unreadable
 
 
@@ -47,11 +47,11 @@ class Path:
     def text(self, document: Document) -> str:
         """The text of all that the path gives, a match a line."""
         texts = []
-        last = None
+        last: Node | None = None
         for match in self.find(document):
             if isinstance(match, str):
                 texts.append(tidy(match))
-            elif last is None or last not in match.ancestors:
+            elif last is None or all(above != last for above in match.ancestors):
                 last = match
                 texts.append(text_of(match))
         return "\n".join(filter(None, texts))
@@ -68,4 +68,6 @@ def text_of(node: Node) -> str:
         return tidy(node.attr("content") or "")
     if isinstance(node, Element) and node.tag in ("title", "script"):
         return tidy(node.text)
-    return render(copy.deepcopy(node).remove(NEVER_TEXT))
+    node = copy.deepcopy(node)
+    strip_unseen(node)
+    return render(node)

@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections.abc import Iterator
 from typing import Any
 from urllib.parse import quote
 
@@ -79,10 +78,7 @@ def read_list(body: bytes, content_type: str, url: str, rule: Rule) -> tuple[Lin
     encoding, html = read_text(body, content_type, url)
     document = parse(html)
     resolver = Resolver(document, url, encoding)
-    return (
-        collect(_hrefs(document, rule.entries), resolver),
-        collect(_hrefs(document, rule.branches), resolver),
-    )
+    return _listed(document, rule.entries, resolver), _listed(document, rule.branches, resolver)
 
 
 def read_suggestions(body: bytes, content_type: str, rule: Rule) -> list[str]:
@@ -101,17 +97,17 @@ def read_suggestions(body: bytes, content_type: str, rule: Rule) -> list[str]:
     return list(dict.fromkeys(term for term in terms if 0 < len(term) <= MAX_TERM_LENGTH))
 
 
-def _hrefs(document: Document, paths: list[Path]) -> Iterator[tuple[str, Element | None]]:
+def _listed(document: Document, paths: list[Path], resolver: Resolver) -> Links:
     """A path may give addresses, links, or elements that hold links."""
+    by_href = {a.attr("href"): a for a in reversed(document.select("a[href]"))}
+    links: list[Element] = []
     for path in paths:
-        matches = path.find(document)
-        anchors = {a.attr("href"): a for a in reversed(document.select("a[href]"))}
-        for match in matches:
+        for match in path.find(document):
             if isinstance(match, str):
-                yield match, anchors.get(match)
+                links.append(by_href.get(match) or Element("a", {"href": match}))
             elif isinstance(match, Element):
-                for link in [match] if match.attr("href") else match.select("a[href]"):
-                    yield link.attr("href") or "", link
+                links += [match] if match.attr("href") else match.select("a[href]")
+    return collect([link.attr("href") or "" for link in links], links, resolver)
 
 
 def _with_preset(site: SiteSettings) -> SiteSettings:

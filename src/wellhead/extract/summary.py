@@ -14,10 +14,10 @@ _SEPARATOR = re.compile(
 )
 _SENTENCES = re.compile(r".*(?:[。！？]|[.!?](?= ))")
 _SENTENCE_END = re.compile(r"[。！？]|[.!?](?: |$)")
-_HAN = re.compile(r"[\u3400-\u9fff]+")
-_KANA = re.compile(r"[\u3041-\u30fa]+")
+_HAN_OR_KANA = re.compile(r"[\u3041-\u30fa\u3400-\u9fff]+")
+_KANA = re.compile(r"[\u3041-\u30fa]")
 _ENGLISH = frozenset({"the", "of", "and", "that", "with", "this", "are", "from", "which", "be"})
-_SAMPLE_LENGTH = 200
+_SAMPLE_LENGTH = 160
 # The detector speaks ISO 639-3; pages and users speak ISO 639-1.
 _TWO_LETTERS = dict(
     pair.split(":")
@@ -36,6 +36,8 @@ def own_title(title: str, headings: Sequence[str], site_name: str = "") -> str:
     headings = [heading for heading in headings if heading and heading != site_name]
     if not title or title == site_name:
         return (headings[0] if headings else title)[:TITLE_LENGTH]
+    if headings[:1] == [title]:
+        return title[:TITLE_LENGTH]
     cuts = list(_SEPARATOR.finditer(title))
     heads = [title[: cut.start()] for cut in cuts if cut.start()]
     for heading in headings if cuts else ():
@@ -53,6 +55,19 @@ def own_title(title: str, headings: Sequence[str], site_name: str = "") -> str:
         if before and after and site_name in (before, after):
             return (before if after == site_name else after)[:TITLE_LENGTH]
     return title[:TITLE_LENGTH]
+
+
+def shown_title(title: str, text: str) -> str:
+    """The longer part of `title`, if the text opens with it: a heading not marked up as one."""
+    if title and not text.startswith(title):
+        for line in text[:1000].split("\n", 8)[:8]:
+            if (
+                2 * len(line) > len(title)
+                and title.startswith(line)
+                and _SEPARATOR.match(title, len(line))
+            ):
+                return line
+    return title
 
 
 def first_paragraph(text: str, title: str) -> str:
@@ -86,15 +101,15 @@ def language(text: str, declared: str = "") -> str:
         starts = (0, len(text) // 3, 2 * len(text) // 3)
         sample = " ".join(text[start : start + _SAMPLE_LENGTH] for start in starts)
     if not sample.isascii():
-        han, kana = (sum(map(len, script.findall(sample))) for script in (_HAN, _KANA))
+        written = "".join(_HAN_OR_KANA.findall(sample))
         # Chinese manuals are full of code and English names, and say more in fewer characters.
-        if 12 * (han + kana) > len(sample):
-            return "ja" if 5 * kana > han else "zh"
+        if 16 * len(written) > len(sample):
+            return "ja" if 6 * len(_KANA.findall(written)) > len(written) else "zh"
     if sample.isascii() and declared == "en":
         return "en"
     if len(_ENGLISH.intersection(sample.split())) >= 3:
         return "en"
-    guess = detect_language(sample)
+    guess = detect_language(sample[-2 * _SAMPLE_LENGTH :])
     if guess.language is None:
         return declared
     if guess.script == "Latin" and guess.confidence < 0.9:

@@ -133,7 +133,6 @@ class Generation:
         return opstamp
 
     def sweep(self) -> None:
-        self._names.sweep()
         remove_unlisted(self.path, self.draft.files)
 
     def close(self) -> None:

@@ -1,6 +1,5 @@
 """An immutable table of names, searchable by prefix and by headword straight from its file."""
 
-import mmap
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -9,18 +8,15 @@ import numpy as np
 import xxhash
 from numpy.typing import NDArray
 
-from wellhead import files
-from wellhead.errors import DamageError, FormatError
+from wellhead.index.columns import read_columns, write_columns
 from wellhead.text.names import headword, plain, typed_forms
 
-FORMAT = 1
 FORM_BYTES = 32
 """Typed forms are cut to this width, so that numpy can sort and search them."""
 FORM = np.dtype(f"S{FORM_BYTES}")
 LONGEST_NAME = 300
 
-_TYPES = ("<i8", "<f4", "?", "<i8", "u1", FORM, "<u4", "<u8", "<u4", "<i8")
-_HEADER_BYTES = 8 * (1 + len(_TYPES))
+_TYPES = ("<i8", "<f4", "?", "<i8", "u1", FORM.str, "<u4", "<u8", "<u4", "<i8")
 
 Keys = NDArray[np.int64]
 Rows = NDArray[np.uint32]
@@ -116,38 +112,10 @@ class Run(NamedTuple):
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        try:
-            with path.open("rb") as file:
-                mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-            version, *lengths = np.frombuffer(mapped, "<i8", 1 + len(_TYPES)).tolist()
-            if version != FORMAT:
-                raise FormatError(path, version, FORMAT)
-            columns: list[Any] = []
-            offset = _HEADER_BYTES
-            for kind, length in zip(_TYPES, lengths, strict=True):
-                columns.append(np.frombuffer(mapped, kind, length, offset))
-                offset += columns[-1].nbytes + -columns[-1].nbytes % 8
-        except ValueError:
-            raise DamageError(f"{path} is cut short") from None
-        return cls(*columns)
+        return cls(*read_columns(path, _TYPES))
 
     def save(self, folder: Path) -> str:
-        """Write the run under a name made from its content, and return that name."""
-        parts = self._parts()
-        digest = xxhash.xxh3_64()
-        for part in parts:
-            digest.update(part)
-        name = f"names-{digest.hexdigest()}.run"
-        with files.replacing(folder / name) as file:
-            file.writelines(parts)
-        return name
-
-    def _parts(self) -> list[memoryview]:
-        parts = [np.array([FORMAT, *map(len, self)], "<i8").data]
-        for kind, column in zip(_TYPES, self, strict=True):
-            raw = np.ascontiguousarray(column, kind).view(np.uint8).data
-            parts += raw, memoryview(bytes(-len(raw) % 8))
-        return parts
+        return write_columns(folder, "names", self, _TYPES)
 
     @property
     def size(self) -> int:

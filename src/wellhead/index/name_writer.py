@@ -80,13 +80,6 @@ class NameWriter:
         ]
         return self._words_file, *names
 
-    def sweep(self) -> None:
-        """Delete the files that the last `flush` did not list, once that list is committed."""
-        listed = {self._words_file, *(name for _, name in self._runs)}
-        for path in self._folder.glob("names-*.run"):
-            if path.name not in listed:
-                path.unlink()
-
     def _gather(self) -> None:
         if not self._titles and not self._dropped:
             return

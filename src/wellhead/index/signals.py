@@ -1,6 +1,5 @@
 """What link analysis says of the pages, in a file that is replaced without touching them."""
 
-import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,9 +8,9 @@ from typing import Any, NamedTuple, get_args, get_type_hints
 import numpy as np
 from numpy.typing import NDArray
 
-from wellhead import files
 from wellhead.index.anchors import build_cells
-from wellhead.index.pagefile import Integers, Rows, map_file
+from wellhead.index.columns import read_columns, write_columns
+from wellhead.index.pagefile import Integers, Rows
 
 _LAST = np.iinfo(np.int64).max
 _HALF_LIFT = 4.0
@@ -130,13 +129,7 @@ def build_table(signals: Signals, live: Rows) -> SignalTable:
 
 
 def write_table(generation: Path, table: SignalTable) -> str:
-    """The columns' lengths, then the columns, each padded to eight bytes."""
-    name = f"signals-{secrets.token_hex(8)}.bin"
-    with files.replacing(generation / name) as file:
-        for column in (np.array([len(column) for column in table], "<i8"), *table):
-            file.write(column.data)
-            file.write(bytes(-column.nbytes % 8))
-    return name
+    return write_columns(generation, "signals", table, _TYPES)
 
 
 def read_table(generation: Path, name: str | None) -> SignalTable:
@@ -144,11 +137,4 @@ def read_table(generation: Path, name: str | None) -> SignalTable:
         nothing = np.zeros(0, np.int64)
         no_rows = np.zeros(0, [("key", "<i8"), ("digest", "<i8")])
         return build_table(Signals(nothing, np.zeros(0, np.float32), nothing), no_rows)
-    content = map_file(generation / name)
-    lengths = np.frombuffer(content, "<i8", len(_TYPES))
-    columns: list[NDArray[Any]] = []
-    offset = lengths.nbytes
-    for kind, length in zip(_TYPES, lengths, strict=True):
-        columns.append(np.frombuffer(content, kind, length, offset))
-        offset += columns[-1].nbytes + -columns[-1].nbytes % 8
-    return SignalTable(*columns)
+    return SignalTable(*read_columns(generation / name, _TYPES))

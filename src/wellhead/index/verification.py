@@ -6,6 +6,7 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
+from wellhead.index.columns import is_intact
 from wellhead.index.manifest import TANTIVY, Marker, read_tantivy_meta, reporting_damage
 from wellhead.index.pagefile import Integers, live_rows, map_file
 from wellhead.index.snapshot import Snapshot
@@ -23,6 +24,9 @@ def inspect(folder: Path) -> tuple[Marker, Integers]:
             name = segment.segment_id.replace("-", "")
             for path in (snapshot.generation / TANTIVY).glob(f"{name}.*"):
                 _verify_segment_file(path)
+        for name in filter(None, (snapshot.commit.signals, *snapshot.commit.names)):
+            if not is_intact(snapshot.generation / name):
+                raise ValueError(f"{name} fails its checksum")
         rows = snapshot.pages.rows[: snapshot.commit.rows]
         live = live_rows(rows)
         if not np.array_equal(np.sort(live), np.sort(np.fromiter(snapshot.all_rows(), np.int64))):

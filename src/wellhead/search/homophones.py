@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
 from math import log
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from wellhead.index import schema, terms
 from wellhead.index.snapshot import Snapshot
@@ -15,7 +16,7 @@ from wellhead.search import queries
 from wellhead.text import STOP_WORDS, pinyin
 
 _MOST_SYLLABLES = 8
-_CHARACTERS_TRIED = 40
+_CHARACTERS_TRIED = 48
 _PAIRS_GROWN = 100
 _BEAM = 24
 _SPLITS_TRIED = 3
@@ -29,6 +30,8 @@ LONGEST_TERM = 6
 _TITLE_BONUS = 3.0
 _WORD_BREAK_COST = 5.0
 _OTHER_READING_COST = 8.0
+
+_READINGS: WeakKeyDictionary[Snapshot, dict[str, dict[str, int]]] = WeakKeyDictionary()
 
 
 class Word(NamedTuple):
@@ -84,12 +87,15 @@ def _likeliest(snapshot: Snapshot, sounds: list[str]) -> Word | None:
 
 def _read_as(snapshot: Snapshot, syllable: str) -> dict[str, int]:
     """The collection's commonest characters with this reading, and their page counts."""
-    counted = (
-        (snapshot.tantivy.doc_freq(schema.CHARACTERS, character), character)
-        for character in pinyin.characters_by_syllable().get(syllable, "")
-    )
-    best = sorted(counted, reverse=True)[:_CHARACTERS_TRIED]
-    return {character: pages for pages, character in best if pages}
+    known = _READINGS.setdefault(snapshot, {})
+    if syllable not in known:
+        counted = (
+            (snapshot.tantivy.doc_freq(schema.CHARACTERS, character), character)
+            for character in pinyin.characters_by_syllable().get(syllable, "")
+        )
+        best = sorted(counted, reverse=True)[:_CHARACTERS_TRIED]
+        known[syllable] = {character: pages for pages, character in best if pages}
+    return known[syllable]
 
 
 def _weigh(snapshot: Snapshot, text: str, sounds: list[str]) -> Word | None:
@@ -152,8 +158,8 @@ def _one_character_changed(
     count = snapshot.tantivy.doc_freq
     run = "".join(words)
     before, after = run[:at], run[at + 1 :]
-    for character in pinyin.characters_by_syllable().get(sound, ""):
-        if character == run[at] or not count(schema.CHARACTERS, character):
+    for character in _read_as(snapshot, sound):
+        if character == run[at]:
             continue
         joins = [
             count(schema.BODY, pair) for pair in terms.pairs(before[-1:] + character + after[:1])

@@ -10,11 +10,10 @@ from typing import NamedTuple
 
 from wellhead.index import schema
 from wellhead.index.snapshot import Snapshot
-from wellhead.search import homophones, typos, wording
-from wellhead.text import STOP_WORDS, fold, pinyin
-from wellhead.text.words import CJK
+from wellhead.search import homophones, wording
+from wellhead.text import CJK_RUN, STOP_WORDS, fold, pinyin
 
-_TOKEN = re.compile(rf"([{CJK}]+)|[^\W{CJK}]+(?:(?:::|['’])[^\W{CJK}]+)*[+#]*")
+_WORD = re.compile(r"\w+(?:(?:::|['’])\w+)*[+#]*")
 _SPELLED = re.compile("[a-z_:]+")
 _MOST_TOKENS = 32
 _MOST_UNKNOWN = 4
@@ -48,13 +47,10 @@ def review(
     doubtful: bool,
 ) -> Advice:
     """Only the `spans` of the query may change. `doubtful`: no page has all of its words."""
-    tokens = [
-        _Token(match.start(), match.end(), fold(match[0]), bool(match[1]))
-        for start, end in spans
-        if "/" not in query[start:end]
-        for match in _TOKEN.finditer(query, start, end)
-    ]
-    if len(tokens) > _MOST_TOKENS or not (doubtful or _may_hide_a_slip(tokens)):
+    if not (doubtful or _may_hide_a_slip([query[start:end] for start, end in spans])):
+        return Advice()
+    tokens = [token for start, end in spans for token in _tokens(query, start, end)]
+    if len(tokens) > _MOST_TOKENS:
         return Advice()
     pages = {
         token: snapshot.tantivy.doc_freq(schema.BODY, wording.term_of(token.folded))
@@ -79,11 +75,23 @@ def review(
     return Advice(_apply(query, corrections), _apply(query, offers + kept) if offers else None)
 
 
-def _may_hide_a_slip(tokens: Sequence[_Token]) -> bool:
+def _may_hide_a_slip(words: Sequence[str]) -> bool:
     """The pieces of `shi you` and of `中国石由` can all be in one page by chance."""
-    if any(token.is_chinese for token in tokens):
-        return len(tokens) == 1 and 3 <= len(tokens[0].folded) <= homophones.LONGEST_TERM
-    return len(tokens) > 1 and all(pinyin.is_pinyin(token.folded) for token in tokens)
+    if len(words) == 1:
+        return 3 <= len(words[0]) <= homophones.LONGEST_TERM and bool(CJK_RUN.fullmatch(words[0]))
+    return all(map(pinyin.is_pinyin, map(str.lower, words)))
+
+
+def _tokens(query: str, start: int, end: int) -> Iterator[_Token]:
+    if "/" in query[start:end]:  # An address or a path is not prose.
+        return
+    for place, piece in enumerate(CJK_RUN.split(query[start:end])):
+        if place % 2:
+            yield _Token(start, start + len(piece), fold(piece), True)
+        else:
+            for word in _WORD.finditer(piece):
+                yield _Token(start + word.start(), start + word.end(), fold(word[0]), False)
+        start += len(piece)
 
 
 def _read_pinyin(
@@ -124,6 +132,10 @@ def _correct(
     unknown: list[_Token],
     spelled: dict[tuple[_Token, ...], homophones.Word],
 ) -> Iterator[_Change]:
+    if not unknown:
+        return
+    from wellhead.search import typos  # Its library is slow to import.
+
     context = [
         wording.term_of(token.folded)
         for token, count in pages.items()

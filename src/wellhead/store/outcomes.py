@@ -88,6 +88,8 @@ class Outcome(Struct, array_like=True, gc=False):
     listings: list[str] = []
     """Further lists, sitemaps or feeds."""
     terms: list[str] = []
+    clues: bytes = b""
+    """What a topic can learn from; stored only when the learning is left to `updatedb`."""
 
 
 class Place(Struct, array_like=True, gc=False):

@@ -30,6 +30,8 @@ class UrlRow(Struct, gc=False):
     seed: int = 0
     parent: int | None = None
     anchor: str = ""
+    site: str | None = None
+    """The site rule that asked for this entry, list or suggestion."""
     depth: int = 0
     drift: int = 0
     """Off-topic pages passed through since the last page on a topic."""

@@ -13,6 +13,7 @@ from typing import Any
 
 from msgspec.structs import astuple
 
+from wellhead import urls
 from wellhead.store import sqlite
 from wellhead.store.outcomes import Kind
 from wellhead.store.rows import PageRow, State, UrlRow
@@ -40,6 +41,12 @@ def standing(row: UrlRow) -> Standing:
     return None if row.kind == Kind.SITEMAP else (row.host, row.state, row.reason)
 
 
+def delete(collection: Path) -> None:
+    """The log goes first: beside a new file it would corrupt it."""
+    for ending in ("-wal", "-shm", ""):
+        (collection / (NAME + ending)).unlink(missing_ok=True)
+
+
 class WebDb:
     def __init__(self, collection: Path) -> None:
         schema = files("wellhead.store").joinpath("webdb.sql").read_text("utf-8")
@@ -49,9 +56,13 @@ class WebDb:
             self.sql.execute("PRAGMA synchronous = FULL")
             self.sql.execute("PRAGMA cache_size = -65536")
             self.sql.execute("PRAGMA wal_autocheckpoint = 16384")
+            if self.get("id") is None:
+                with self.sql:
+                    self.sql.execute("INSERT OR IGNORE INTO meta VALUES ('id', hex(randomblob(8)))")
             self.id: str = self.get("id")
             self.revision: int = self.get("revision")
             self.shown: int = self.get("shown")
+            self.link_changes: int = self.get("link_changes")
         except BaseException:
             self.sql.close()
             raise
@@ -80,6 +91,7 @@ class WebDb:
         if self.sql.in_transaction:
             self.put("revision", self.revision)
             self.put("shown", self.shown)
+            self.put("link_changes", self.link_changes)
         self.sql.commit()
 
     def value(self, query: str, *parameters: object) -> Any:
@@ -97,19 +109,32 @@ class WebDb:
         row = self.sql.execute("SELECT * FROM urls WHERE key = ?", (key,)).fetchone()
         return row and UrlRow(*row)
 
-    def urls(self, condition: str, *parameters: object) -> list[UrlRow]:
+    def rows(self, condition: str, *parameters: object) -> list[UrlRow]:
         rows = self.sql.execute(f"SELECT * FROM urls WHERE {condition}", parameters)
         return [UrlRow(*row) for row in rows]
 
     def urls_among(self, keys: Iterable[int]) -> list[UrlRow]:
-        return self.urls(AMONG, json.dumps(list(keys)))
+        return self.rows(AMONG, json.dumps(list(keys)))
 
     def walk(self, condition: str = "1", *parameters: object) -> Iterator[UrlRow]:
         """The matching rows, a few at a time, so that each may be saved on the way."""
         found = self.sql.execute(f"SELECT key FROM urls WHERE {condition}", parameters)
-        keys = array("q", (key for (key,) in found))
+        return self._rows(array("q", (key for (key,) in found)))
+
+    def rows_of(self, known_urls: Iterable[str]) -> Iterator[UrlRow]:
+        return self._rows(urls.keys(known_urls))
+
+    def _rows(self, keys: Sequence[int]) -> Iterator[UrlRow]:
         for start in range(0, len(keys), _ROWS_AT_ONCE):
             yield from self.urls_among(keys[start : start + _ROWS_AT_ONCE])
+
+    def redirect_chain(self, key: int) -> list[UrlRow]:
+        """A URL and the known ones that it redirects through, each once."""
+        chain: dict[int, UrlRow] = {}
+        while key not in chain and (row := self.url(key)):
+            chain[key] = row
+            key = urls.key(row.target) if row.target else key
+        return list(chain.values())
 
     def add_urls(self, rows: Sequence[UrlRow]) -> None:
         self.sql.executemany(_INSERT_URL, map(astuple, rows))
@@ -148,6 +173,10 @@ class WebDb:
                 (priority, key),
             ).fetchall():
                 self._arrive(host, priority)
+
+    def best_waiting(self, host: str, count: int, above: float = -1.0) -> list[UrlRow]:
+        condition = "state = 0 AND host = ? AND priority > ? ORDER BY priority DESC LIMIT ?"
+        return self.rows(condition, host, above, count)
 
     def waiting_hosts(self) -> Iterator[tuple[str, float]]:
         """Each host that has waiting URLs, and its best priority: one index seek a host."""

@@ -2,9 +2,10 @@
 -- States: 0 waiting, 1 processing, 2 done, 3 discarded, 4 error. Kind 5 is a sitemap or feed.
 
 CREATE TABLE IF NOT EXISTS meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
-INSERT OR IGNORE INTO meta VALUES ('id', lower(hex(randomblob(8)))), ('revision', 0), ('shown', 0);
+INSERT OR IGNORE INTO meta VALUES ('revision', 0), ('shown', 0), ('link_changes', 0);
 
--- How much of each segment's journal has been folded in; `closed` once there can be no more.
+-- How much of each segment's journal has been folded in; `closed` is 1 once there can be no
+-- more, and 2 once `merge` can do without the segment.
 CREATE TABLE IF NOT EXISTS segments (
     name TEXT PRIMARY KEY, folded INTEGER NOT NULL, closed INTEGER NOT NULL
 ) WITHOUT ROWID;
@@ -12,12 +13,13 @@ CREATE TABLE IF NOT EXISTS segments (
 CREATE TABLE IF NOT EXISTS urls (
     key INTEGER PRIMARY KEY, url TEXT NOT NULL, host TEXT NOT NULL, kind INTEGER NOT NULL,
     priority REAL NOT NULL, state INTEGER NOT NULL, reason TEXT NOT NULL, detail TEXT NOT NULL,
-    seed INTEGER, parent INTEGER, anchor TEXT, depth INTEGER, drift INTEGER, hops INTEGER,
-    repeats INTEGER, parent_skeleton INTEGER, due REAL, interval_seconds REAL, tries INTEGER,
-    fetched_at REAL, etag TEXT, last_modified TEXT, target TEXT, history BLOB
+    seed INTEGER, parent INTEGER, anchor TEXT, site TEXT, depth INTEGER, drift INTEGER,
+    hops INTEGER, repeats INTEGER, parent_skeleton INTEGER, due REAL, interval_seconds REAL,
+    tries INTEGER, fetched_at REAL, etag TEXT, last_modified TEXT, target TEXT, history BLOB
 );
 CREATE INDEX IF NOT EXISTS urls_queue ON urls (state, host, priority DESC);
 CREATE INDEX IF NOT EXISTS urls_due ON urls (state, due) WHERE due IS NOT NULL AND state > 1;
+CREATE INDEX IF NOT EXISTS urls_seeds ON urls (seed) WHERE seed > 0;
 CREATE INDEX IF NOT EXISTS urls_redirects ON urls (target) WHERE target IS NOT NULL;
 
 -- Every URL that ever had a page. `segment` is NULL once the page is gone.

@@ -1,0 +1,162 @@
+"""Import the test web's text and search it under wrk, beside a warmed OpenSearch."""
+
+import argparse
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from benchmarks import testweb
+from benchmarks.peers import opensearch
+from benchmarks.support import corpus
+from benchmarks.support.load import Load, load, paths, require_wrk
+from benchmarks.support.product import request, scratch, serving, wellhead
+from benchmarks.support.table import note, print_machine, print_table, print_targets
+
+QUERIES = 2000
+SAMPLE = 100
+"""Queries whose hits are counted, since an engine that finds nothing would be fast."""
+
+
+@dataclass(frozen=True)
+class Engine:
+    name: str
+    indexing_seconds: float
+    index_bytes: int
+    hits_a_query: float
+    load: Load
+
+
+def run_wellhead(
+    lines: Path, crawled: Path | None, queries: list[str], seconds: int
+) -> tuple[Engine, list[tuple]]:
+    note("Wellhead: importing")
+    imported = lines.with_name("imported")
+    indexing = wellhead("import", imported, lines)
+    # The crawled collection has the anchors and link scores that an import lacks.
+    collection = crawled or imported
+    size = sum(file.stat().st_size for file in (collection / "index").rglob("*") if file.is_file())
+    searches = paths("/api/search", queries)
+    suggestions = paths("/api/suggest", corpus.prefixes(queries))
+    note("Wellhead: searching")
+    with serving(collection) as server:
+        answers = [json.loads(request(server.url + path)) for path in searches[:SAMPLE]]
+        load(server, searches, 3)
+        loaded = load(server, searches, seconds)
+        load(server, suggestions, 2)
+        search, suggest = (load(server, each, 3, connections=1) for each in (searches, suggestions))
+    hits = sum(len(answer["hits"]) for answer in answers) / len(answers)
+    share, failed = suggest.median_ms / search.median_ms, loaded.failed + suggest.failed
+    return Engine("Wellhead", indexing.seconds, size, hits, loaded), [
+        ("Failed requests", failed, "0", failed == 0),
+        ("Median ms of a search, one at a time", search.median_ms, "", None),
+        ("Median ms of a suggestion, one at a time", suggest.median_ms, "", None),
+        ("A suggestion's time, as a share of a search's", share, "0.2 at most", share <= 0.2),
+        ("Peak MB of the import", indexing.peak_megabytes, "", None),
+    ]
+
+
+def run_opensearch(lines: Path, queries: list[str], seconds: int, warm_seconds: int) -> Engine:
+    note("OpenSearch: starting")
+    with opensearch.running() as server, lines.open("rb") as file:
+        note("OpenSearch: indexing")
+        indexing_seconds = opensearch.index(server, "pages", file)
+        opensearch.merge(server, "pages")
+        bodies = [opensearch.query(query) for query in queries]
+        answers = [opensearch.call(server, "POST", "/pages/_search", b) for b in bodies[:SAMPLE]]
+        searches = [f"/pages/_search\t{json.dumps(body)}" for body in bodies]
+        note(f"OpenSearch: warming up for {warm_seconds} s, then searching")
+        load(server, searches, warm_seconds)
+        loaded = load(server, searches, seconds)
+        segments = opensearch.call(server, "GET", "/_cat/segments/pages?format=json&bytes=b")
+    size = sum(int(segment["size"]) for segment in segments if segment["searchable"] == "true")
+    hits = sum(len(answer["hits"]["hits"]) for answer in answers) / len(answers)
+    return Engine("OpenSearch", indexing_seconds, size, hits, loaded)
+
+
+def peer_targets(ours: Engine, theirs: Engine, *, usual_size: bool) -> list[tuple]:
+    importing = theirs.indexing_seconds / ours.indexing_seconds
+    speed, goal = ours.load.per_second / theirs.load.per_second, 4 if usual_size else 2
+    p99 = ours.load.p99_ms / theirs.load.p99_ms
+    return [
+        (
+            "Import speed, as a multiple of OpenSearch's",
+            importing,
+            "at least 1.5",
+            importing >= 1.5,
+        ),
+        ("Queries/s, as a multiple of OpenSearch's", speed, f"at least {goal}", speed >= goal),
+        (
+            "p99, as a share of OpenSearch's",
+            p99,
+            *(("0.2 at most", p99 <= 0.2) if usual_size else ("", None)),
+        ),
+        ("OpenSearch's failed requests", theirs.load.failed, "0", theirs.load.failed == 0),
+    ]
+
+
+def print_engines(engines: list[Engine]) -> None:
+    header = ["", "Indexing s", "Index MB", "Queries/s", "Median ms", "p99 ms", "CPU ms a query"]
+    print_table(
+        [*header, "Peak MB", "Hits a query"],
+        (
+            [
+                engine.name,
+                engine.indexing_seconds,
+                engine.index_bytes / 1e6,
+                engine.load.per_second,
+                engine.load.median_ms,
+                engine.load.p99_ms,
+                engine.load.cpu_ms,
+                engine.load.peak_megabytes,
+                engine.hits_a_query,
+            ]
+            for engine in engines
+        ),
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="+", default=(), help="site names from sites.tsv")
+    parser.add_argument("--collection", type=Path, help="a crawl of the test web made earlier")
+    parser.add_argument("--documents", type=int, help="this many short documents, of its sentences")
+    parser.add_argument("--seconds", type=int, default=15, help="of each measured load")
+    parser.add_argument("--warm", type=int, default=120, help="seconds of load to warm OpenSearch")
+    parser.add_argument("--no-peer", action="store_true", help="leave OpenSearch out")
+    parser.add_argument("--seed", type=int, default=1, help="of the queries and documents")
+    args = parser.parse_args()
+    require_wrk()
+
+    with scratch() as folder:
+        crawled = args.collection or folder / "crawled"
+        if not args.collection:
+            note("Crawling the test web")
+            with testweb.serve(testweb.manuals(args.only)) as web:
+                wellhead("crawl", crawled, *web.seeds, "--delay", 0)
+        pages = corpus.exported(crawled)
+        queries = corpus.queries(pages, QUERIES, args.seed)
+        count = args.documents or len(pages)
+        documents = corpus.short_documents(pages, count, args.seed) if args.documents else pages
+        lines = corpus.write_lines(folder / "documents.jsonl", documents)
+        megabytes = lines.stat().st_size / 1e6
+
+        ours, targets = run_wellhead(
+            lines, None if args.documents else crawled, queries, args.seconds
+        )
+        engines = [ours]
+        if not args.documents:
+            memory = ours.load.peak_megabytes
+            targets.append(("Peak MB of the server", memory, "under 500", memory < 500))
+        if not args.no_peer:
+            engines.append(run_opensearch(lines, queries, args.seconds, args.warm))
+            targets = peer_targets(*engines, usual_size=not args.documents) + targets
+
+    print(f"{count:,} documents ({megabytes:,.0f} MB) of text from Debian's HTML manuals.")
+    print(f"{len(queries):,} different queries, top ten with snippets, under `wrk -t1 -c8`.")
+    print_machine()
+    print_engines(engines)
+    print_targets(targets)
+
+
+if __name__ == "__main__":
+    main()

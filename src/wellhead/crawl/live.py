@@ -1,0 +1,65 @@
+"""What a running crawl shows of itself, to its caller and, through `live.json`, to other processes."""
+
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from wellhead.store import lock
+
+_NAME = "live.json"
+
+
+class WorkerView(Struct):
+    number: int
+    node: str
+    fetched: int
+    hosts: int
+    fetching: list[str]
+    """The next URL of a few of its hosts."""
+
+
+class Sample(Struct):
+    seconds: float
+    pages_per_second: float
+    harvest_rate: float | None
+
+
+class Progress(Struct, kw_only=True):
+    process: int
+    seconds: float
+    fetched: int
+    pages_per_second: float
+    counts: dict[str, int]
+    """URLs in each of the five states, and `indexed`."""
+    hosts: int
+    harvest_rate: float | None
+    workers: list[WorkerView]
+    samples: list[Sample]
+    """Spread evenly over the run; at most a few hundred."""
+
+
+def publish(collection: Path, progress: Progress) -> None:
+    # No fsync: it means nothing once the process has gone.
+    draft = collection / f".{_NAME}"
+    draft.write_bytes(msgspec.json.encode(progress))
+    draft.replace(collection / _NAME)
+
+
+def withdraw(collection: Path) -> None:
+    (collection / _NAME).unlink(missing_ok=True)
+
+
+def current(collection: Path) -> Progress | None:
+    """The crawl that is running on the collection now, if one is."""
+    try:
+        progress = msgspec.json.decode((collection / _NAME).read_bytes(), type=Progress)
+    except (FileNotFoundError, msgspec.DecodeError):
+        return None
+    return progress if lock.holder(collection) == progress.process else None
+
+
+def last_seen(collection: Path) -> float | None:
+    """When a crawl that was killed last showed itself."""
+    path = collection / _NAME
+    return path.stat().st_mtime if path.exists() else None
