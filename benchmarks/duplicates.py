@@ -15,6 +15,7 @@ from xxhash import xxh3_64_intdigest
 
 from benchmarks.support.table import note, print_table
 from benchmarks.testweb import manuals
+from wellhead import urls
 from wellhead.extract import Unreadable, extract_page
 from wellhead.links.duplicates import group, signature
 from wellhead.links.sketch import read_signatures, similarity
@@ -54,7 +55,7 @@ def read_manuals() -> list[File]:
 
 def grouped(files: list[File], signatures: list[bytes]) -> dict[int, int]:
     rows = (
-        (key, file.url, xxh3_64_intdigest(f"{file.title}\0{file.text}".encode()), mark, None, 1.0)
+        (key, file.url, urls.key(f"{file.title}\n{file.text}"), mark, None, 1.0)
         for key, (file, mark) in enumerate(zip(files, signatures, strict=True))
     )
     return group(rows, lambda key: (files[key].title, files[key].text))
@@ -85,14 +86,15 @@ def siblings(files: list[File], signatures: list[bytes]) -> set[int]:
 def report_false_merges(files: list[File], signatures: list[bytes], show: bool) -> None:
     groups = grouped(files, signatures)
     counts: Counter[tuple[bool, bool]] = Counter()
-    wrong = set()
+    wrong: dict[bool, set[int]] = {False: set(), True: set()}
     for key, shown in groups.items():
         copy, original = files[key], files[shown]
         if key != shown:
             exact = (copy.title, copy.text) == (original.title, original.text)
             counts[exact, one_page(copy, original)] += 1
             if not one_page(copy, original):
-                wrong |= {key, shown}
+                if not exact:
+                    wrong[copy.title == original.title] |= {key, shown}
                 if show:
                     note(f"{'exact' if exact else 'near'} {copy.url} {original.url} {copy.title}")
     hard = siblings(files, signatures)
@@ -105,8 +107,8 @@ def report_false_merges(files: list[File], signatures: list[bytes], show: bool) 
         ],
     )
     print_table(
-        ["Siblings whose texts are 80% alike", "Grouped with a different page", "Target"],
-        [(len(hard), len(hard & wrong), 0)],
+        ["Siblings whose texts are 80% alike", "Merged under two titles", "Under one title"],
+        [(len(hard), len(hard & wrong[False]), len(hard & wrong[True]))],
     )
 
 

@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from itertools import count
 
 import numpy as np
 
 from wellhead import urls
+from wellhead.links.columns import Column, KeyTable
 from wellhead.links.likeness import RETITLED, Likeness, about_different_things
 from wellhead.links.sketch import checked, read_signatures, signature
 
@@ -17,6 +19,14 @@ TextOf = Callable[[int], tuple[str, str]]
 TRIES = 4
 """The groups that a page may try to join, the most alike first."""
 
+_NO_PAGE = -(2**63)
+_COLUMNS = np.dtype(
+    {
+        "names": ["key", "digest", "canonical", "host", "length", "pagerank"],
+        "formats": ["i8", "i8", "i8", "u4", "u4", "f4"],
+    }
+)
+
 
 def group(pages: Iterable[StoredPage], text_of: TextOf) -> dict[int, int]:
     """Map each member of a group, by key, to the page that stands for the group (itself too).
@@ -25,15 +35,15 @@ def group(pages: Iterable[StoredPage], text_of: TextOf) -> dict[int, int]:
     only for the few pairs that signatures cannot settle.
     """
     ranked = _Ranked(pages)
-    members = defaultdict(list)
-    for row, leader in enumerate(_leaders(ranked, text_of)):
-        if row != leader:
-            members[leader].append(row)
+    leaders = _leaders(ranked, text_of)
+    followers = np.flatnonzero(leaders != np.arange(len(leaders)))
+    members: dict[int, list[int]] = {}
+    for row, leader in zip(followers.tolist(), leaders[followers].tolist(), strict=True):
+        members.setdefault(leader, [leader]).append(row)
     groups = {}
-    for leader, followers in members.items():
-        rows = [leader, *followers]
-        shown = ranked.keys[ranked.shown(rows)]
-        groups.update({ranked.keys[row]: shown for row in rows})
+    for rows in members.values():
+        shown = ranked.keys.item(ranked.shown(rows))
+        groups.update({ranked.keys.item(row): shown for row in rows})
     return groups
 
 
@@ -41,37 +51,43 @@ class _Ranked:
     """The pages as columns. Row 0 is the best linked; among equals the shorter id comes first."""
 
     def __init__(self, pages: Iterable[StoredPage]) -> None:
-        signatures = bytearray()
-        rows = []
-        for number, (key, page_id, digest, mark, canonical, pagerank) in enumerate(pages):
-            signatures += checked(mark)
-            rows.append((-pagerank, len(page_id), page_id, number, key, digest, canonical))
-        rows.sort()
-        *_, ids, numbers, keys, digests, canonicals = zip(*rows, strict=True) if rows else [()] * 7
-        del rows
-        self.keys: tuple[int, ...] = keys
-        hosts: dict[str, str] = {}
-        self._hosts = [hosts.setdefault(host, host) for host in map(_host, ids)]
-        self._canonicals = self._on_own_site(canonicals)
-        first_with: dict[int, int] = {}
-        self.originals = [first_with.setdefault(digest, row) for row, digest in enumerate(digests)]
-        self.likeness = Likeness(
-            read_signatures(signatures).take(np.array(numbers, int)),
-            self._hosts,
-            np.array(self._canonicals, int),
-            np.array(self.originals, int),
-        )
+        joined, ids = bytearray(), []
+        hosts: dict[str, int] = defaultdict(count(1).__next__, {"": 0})
+
+        def numbers_of(page: StoredPage) -> tuple[float, ...]:
+            key, page_id, digest, mark, canonical, pagerank = page
+            joined.extend(checked(mark))
+            ids.append(page_id)
+            named = _NO_PAGE if canonical is None else canonical
+            return key, digest, named, hosts[_host(page_id)], len(page_id), pagerank
+
+        given = np.fromiter(map(numbers_of, pages), _COLUMNS)
+        order = np.array(sorted(range(len(ids)), key=ids.__getitem__), np.int64)
+        ids.clear()
+        order = order[np.lexsort((given["length"][order], -given["pagerank"][order]))]
+        signatures = read_signatures(joined)
+        # A word at a time, so that the signatures are never held twice.
+        for words in signatures.view(np.uint64).reshape(-1, signatures.itemsize // 8).T:
+            words[:] = words[order]
+        self.keys: Column = given["key"][order]
+        self._hosts, self._host_names = given["host"][order], list(hosts)
+        self._canonicals = self._on_own_site(given["canonical"][order])
+        digests = given["digest"][order]
+        _, firsts, copy_of = np.unique(digests, return_index=True, return_inverse=True)
+        self.originals: Column = firsts[copy_of]
+        self.likeness = Likeness(signatures, self._hosts, self._canonicals, self.originals)
 
     def _site(self, row: int) -> str:
-        return self._hosts[row] and urls.site(self._hosts[row])
+        host: str = self._host_names[self._hosts.item(row)]
+        return host and urls.site(host)
 
-    def _on_own_site(self, canonicals: Iterable[int | None]) -> list[int]:
+    def _on_own_site(self, canonicals: Column) -> Column:
         """The row that each page names as canonical, or -1; another site's page does not count."""
-        rows: dict[int | None, int] = {key: row for row, key in enumerate(self.keys)}
-        return [
-            named if named >= 0 and self._site(named) == self._site(row) else -1
-            for row, named in enumerate(rows.get(key, -1) for key in canonicals)
-        ]
+        rows = KeyTable(self.keys).find(canonicals)
+        for row in np.flatnonzero((rows >= 0) & (self._hosts[rows] != self._hosts)).tolist():
+            if self._site(row) != self._site(rows.item(row)):
+                rows[row] = -1
+        return rows
 
     def shown(self, rows: list[int]) -> int:
         """The member that stands for a group: the canonical one, else the best linked.
@@ -80,8 +96,9 @@ class _Ranked:
         """
         inside = set(rows)
         for row in rows:
-            if self._canonicals[row] in inside and self._site(row) == self._site(rows[0]):
-                return self._canonicals[row]
+            named: int = self._canonicals.item(row)
+            if named in inside and self._site(row) == self._site(rows[0]):
+                return named
         return rows[0]
 
 
@@ -91,16 +108,16 @@ def _host(page_id: str) -> str:
     return rest.partition("/")[0] if scheme in ("http", "https") else ""
 
 
-def _leaders(ranked: _Ranked, text_of: TextOf) -> list[int]:
+def _leaders(ranked: _Ranked, text_of: TextOf) -> Column:
     """The best-linked page of each page's group.
 
     A page joins a group only if it is like the leader itself, so no chain of small differences
     can join two unlike pages.
     """
     likeness = ranked.likeness
-    hosts, titles = likeness.hosts.tolist(), likeness.titles.tolist()
+    hosts, titles = likeness.hosts.data, likeness.titles.data
     title_in_group: dict[tuple[int, int], int] = {}
-    leaders = list(range(len(hosts)))
+    leaders = np.arange(len(hosts))
 
     def may_join(row: int, leader: int, needed: float | None) -> bool:
         # Two siblings on one host may both resemble a page elsewhere; only one is its copy.
@@ -112,14 +129,14 @@ def _leaders(ranked: _Ranked, text_of: TextOf) -> list[int]:
                 return False
             needed = likeness.needed(*pair)[0]
         return needed != RETITLED or not about_different_things(
-            text_of(ranked.keys[row]), text_of(ranked.keys[leader])
+            text_of(ranked.keys.item(row)), text_of(ranked.keys.item(leader))
         )
 
     for row, matches in likeness.matches():
-        for leader in list(dict.fromkeys(leaders[other] for other in matches))[:TRIES]:
+        for leader in list(dict.fromkeys(map(leaders.item, matches)))[:TRIES]:
             if may_join(row, leader, matches.get(leader)):
                 leaders[row] = leader
                 if hosts[row] != hosts[leader]:
                     title_in_group[leader, hosts[row]] = titles[row]
                 break
-    return [leaders[original] for original in ranked.originals]
+    return leaders.take(ranked.originals)

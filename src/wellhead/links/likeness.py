@@ -5,9 +5,8 @@ and its edited copy. So the titles decide how alike the texts must be, and wheth
 """
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
-from itertools import chain, count, pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 
@@ -29,14 +28,13 @@ class Likeness:
     """Judges pairs of pages, given as two columns of row numbers."""
 
     def __init__(
-        self, signatures: Column, hosts: list[str], canonicals: Column, originals: Column
+        self, signatures: Column, hosts: Column, canonicals: Column, originals: Column
     ) -> None:
-        """`hosts` has "" where there is none; `canonicals` are rows, or -1.
+        """`hosts` are numbers, 0 where there is none; `canonicals` are rows, or -1.
 
         `originals` has the row of each page's first exact copy, which stands in for it.
         """
-        numbers: dict[str, int] = defaultdict(count(1).__next__, {"": 0})
-        self.hosts = np.array([numbers[host] for host in hosts], np.uint64)
+        self.hosts = hosts.astype(np.uint64)
         self.titles = signatures["title"].copy()
         self._headings = signatures["heading"].copy()
         self._sketches = signatures["sketch"]
@@ -102,7 +100,7 @@ class Likeness:
         """Pairs worth judging, a bounded number a page; the second of each has the lower row."""
         claims = np.flatnonzero(self._canonicals >= 0)
         claimed = claims, self._canonicals[claims]
-        usable = self._distinct & (self._sketches != EMPTY).any(axis=1)
+        usable = self._distinct & (self._sketches.min(axis=1) != EMPTY)
         pairs = np.empty(0, np.int64)
         for pages, others in chain([claimed], self._collisions(np.flatnonzero(usable))):
             hopeful = self.needed(pages, others) < NEVER
@@ -115,12 +113,14 @@ class Likeness:
     def _collisions(self, rows: Column) -> Iterator[tuple[Column, Column]]:
         """Locality-sensitive hashing, with bands of four bins."""
         bits = np.uint64(len(self.hosts).bit_length())
-        for number, band in enumerate(self._sketches.view(np.uint64).T):
+        names = self._names[rows]
+        for number, column in enumerate(self._sketches.view(np.uint64).T):
+            band = column[rows]
             # Among a crowd of siblings, a page meets its copy only if the name is in the bucket.
-            salts = [self._names[rows]] + [np.uint64(0)] * (number % 2)
+            salts = [names] + [np.uint64(0)] * (number % 2)
             for salt in salts:
                 # The row rides in the low bits, which makes a plain sort of a stable argsort.
-                coded = (band[rows] ^ salt) * GOLDEN >> bits << bits | rows.view(np.uint64)
+                coded = (band ^ salt) * GOLDEN >> bits << bits | rows.view(np.uint64)
                 coded.sort()
                 members = (coded & (np.uint64(1) << bits) - np.uint64(1)).view(np.int64)
                 starts = run_starts(coded >> bits)
