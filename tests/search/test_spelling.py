@@ -14,6 +14,8 @@ PAGES = [
     page("oil", "中国石油的钻井平台。石头由此而来。", "石油"),
     page("noise", "这是有的，那是有的，都是有的。"),
     page("classic", "经典的小说。风景很好，有一点远。"),
+    page("web", "官网上有说明。"),
+    page("pipes", "银行给管网贷款。"),
     page("pivot", "如何建立數據透視表。重慶的銀行。"),
 ]
 
@@ -32,7 +34,7 @@ def searcher(tmp_path_factory):
         ("configuraton", "configuration", "vacuum"),
         ("confgiuraton", "configuration", "vacuum"),
         ("hapy librarues", "happy libraries", "happy"),
-        ("claening", "cleaning", "vacuum"),
+        ("Claening", "Cleaning", "vacuum"),
         ("bostgres", "postgres", "vacuum"),
         ("std::vectr pg_dunp", "std::vector pg_dump", "happy"),
         ("hoxse", "house", "house2"),
@@ -61,6 +63,8 @@ def test_a_typo_is_corrected_to_a_word_as_pages_write_it(searcher, query, correc
         "zzzzqqq",
         "石油 钻井",
         "石典",
+        "小说钻景",
+        "银行官网",
         "vacum " * 166,
         "shi" * 333,
         "a" * 1000,
@@ -92,6 +96,7 @@ def test_correction_can_be_turned_off(searcher):
         ("数据透视标", "数据透视表"),
         ("中国石由", "中国石油"),
         ("景点", "经典"),
+        ("石油钻景", "石油钻井"),
     ],
 )
 def test_chinese_that_sounds_the_same_is_offered(searcher, query, offered):

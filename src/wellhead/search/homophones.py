@@ -4,8 +4,8 @@ The index holds characters and pairs of characters, so a word is grown a charact
 along the pairs that some page has.
 """
 
-from collections.abc import Iterator, Sequence
-from itertools import islice, pairwise
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, islice, pairwise
 from math import log
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -38,6 +38,11 @@ class Word(NamedTuple):
     score: float
     text: str
     pages: int
+
+    @property
+    def is_likely(self) -> bool:
+        """False for characters that merely stand together in a few pages."""
+        return self.score >= 0
 
 
 def from_pinyin(snapshot: Snapshot, typed: Sequence[str]) -> Word | None:
@@ -115,7 +120,11 @@ def respell(snapshot: Snapshot, run: str, *, doubtful: bool) -> str | None:
     Unless the query is `doubtful`, its words are known, and only lone characters are suspected.
     """
     words = snapshot.analyzer.known_words(run)
-    suspects = list(islice(_suspects(snapshot, words, doubtful=doubtful), _SUSPECTS_TRIED))
+    suspects = [
+        places
+        for places in islice(_suspects(snapshot, words, doubtful=doubtful), _SUSPECTS_TRIED)
+        if _pages_with_all(snapshot, _words_apart_from(words, places))
+    ]
     if not suspects or _pages_with(snapshot, run):
         return None
     sounds = pinyin.syllables(run)
@@ -151,10 +160,17 @@ def _suspects(snapshot: Snapshot, words: list[str], *, doubtful: bool) -> Iterat
             yield range(start, end)
 
 
+def _words_apart_from(words: list[str], places: range) -> Iterator[str]:
+    """The words that no change at these places can touch."""
+    for word, end in zip(words, accumulate(map(len, words)), strict=True):
+        if end < places.start or end - len(word) > places.stop:
+            yield word
+
+
 def _one_character_changed(
     snapshot: Snapshot, words: list[str], at: int, sound: str
 ) -> Iterator[Word]:
-    """The runs in which a homophone at one place completes a word of the collection."""
+    """The runs in which a homophone at one place makes words that some page has together."""
     count = snapshot.tantivy.doc_freq
     run = "".join(words)
     before, after = run[:at], run[at + 1 :]
@@ -173,15 +189,27 @@ def _one_character_changed(
         is_in_a_page = len(run) > 2 and all(joins) and _pages_with(snapshot, mended)
         if is_in_a_page or snapshot.names.under_headword(mended, 1):
             new_words = [mended]
-        word = [word for word in new_words for _ in word][at]
-        # A real word that merely is not in the collection is changed only if it stands alone.
-        fits = len(new_words) == 1 or (len(word) > 1 and len(new_words) < len(words))
-        if fits and (pages := _pages_with(snapshot, word)):
+        ends = accumulate(map(len, new_words), initial=0)
+        word = next(slice(*span) for span in pairwise(ends) if at < span[1])
+        # Among other words, a change must join leftovers that no page writes together.
+        fits = len(new_words) == 1 or (
+            len(new_words) < len(words) and not _pages_with(snapshot, run[word])
+        )
+        if not (fits and len(mended[word]) > 1 and _pages_with(snapshot, mended[word])):
+            continue
+        if pages := _pages_with_all(snapshot, new_words):
             yield Word(log(pages) + all(joins) - _WORD_BREAK_COST * len(new_words), mended, pages)
 
 
 def _lacks_a_pair(snapshot: Snapshot, text: str) -> bool:
     return not all(snapshot.tantivy.doc_freq(schema.BODY, pair) for pair in terms.pairs(text))
+
+
+def _pages_with_all(snapshot: Snapshot, words: Iterable[str]) -> int:
+    telling = [word for word in words if len(word) > 1 and word not in STOP_WORDS]
+    if not telling:
+        return snapshot.count
+    return snapshot.count_of(queries.all_of(list(map(queries.having_word, telling))))
 
 
 def _pages_with(snapshot: Snapshot, text: str) -> int:

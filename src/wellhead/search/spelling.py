@@ -67,8 +67,13 @@ def review(
     if len(unknown) > _MOST_UNKNOWN:
         return Advice()
     spelled = dict(_read_pinyin(snapshot, query, pages, unknown))
-    corrections = list(_correct(snapshot, pages, unknown, spelled)) if doubtful else []
-    offers = [(group[0].start, group[-1].end, word.text) for group, word in spelled.items()]
+    corrections = list(_correct(snapshot, query, pages, unknown, spelled)) if doubtful else []
+    corrected = {start for start, _, _ in corrections}
+    offers = [
+        (group[0].start, group[-1].end, word.text)
+        for group, word in spelled.items()
+        if word.is_likely or group[0].start not in corrected
+    ]
     offers += _respell(snapshot, synonyms, tokens, doubtful=doubtful)
     # Where a word could be either, the offer is the pinyin and the correction is the typo.
     kept = [fix for fix in corrections if not any(at <= fix[0] < end for at, end, _ in offers)]
@@ -128,6 +133,7 @@ def _pinyin_groups(query: str, tokens: list[_Token]) -> list[tuple[_Token, ...]]
 
 def _correct(
     snapshot: Snapshot,
+    query: str,
     pages: dict[_Token, int],
     unknown: list[_Token],
     spelled: dict[tuple[_Token, ...], homophones.Word],
@@ -143,13 +149,14 @@ def _correct(
     ]
     as_pinyin = {token: word for group, word in spelled.items() for token in group}
     for token in unknown:
-        guess = _SPELLED.fullmatch(token.folded) and typos.best_guess(
-            snapshot, token.folded, context
-        )
         rival = as_pinyin.get(token)
-        if guess and (rival is None or (guess.edits == 1 and guess.pages > rival.pages)):
+        guess = _SPELLED.fullmatch(token.folded) and typos.best_guess(
+            snapshot, token.folded, context, one_edit=rival is not None
+        )
+        if guess and (rival is None or guess.pages > rival.pages):
             context.append(wording.term_of(guess.word))
-            yield token.start, token.end, guess.word
+            has_capital = query[token.start : token.end].istitle()
+            yield token.start, token.end, guess.word.capitalize() if has_capital else guess.word
 
 
 def _respell(

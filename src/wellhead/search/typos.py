@@ -36,26 +36,27 @@ _CONTEXT_BONUS = 4.0
 
 class Guess(NamedTuple):
     word: str
-    edits: int
     pages: int
 
 
-def best_guess(snapshot: Snapshot, typed: str, context: Sequence[str]) -> Guess | None:
+def best_guess(
+    snapshot: Snapshot, typed: str, context: Sequence[str], *, one_edit: bool
+) -> Guess | None:
     """`typed` is folded, and `context` holds the terms of the query's known words."""
     if not SHORTEST_WORD <= len(typed) <= LONGEST_WORD:
         return None
-    most_edits = 2 if len(typed) >= _TWO_EDITS_FROM else 1
+    most_edits = 2 if len(typed) >= _TWO_EDITS_FROM and not one_edit else 1
     for find in (_one_edit_away, _two_edits_away)[:most_edits]:
         scored = []
         for term, pages in find(snapshot, typed)[:_STEMS_READ]:
             word = _nearest_word(snapshot, term, typed)
             if word and (edits := OSA.distance(word, typed)) <= most_edits:
                 score = log(pages) - _cost(typed, word)
-                if context and snapshot.count_of(
-                    queries.all_of([queries.having_word(each) for each in (term, *context)])
-                ):
-                    score += _CONTEXT_BONUS
-                scored.append((score, Guess(word, edits, pages)))
+                together = queries.all_of(list(map(queries.having_word, (term, *context))))
+                fits = not context or bool(snapshot.count_of(together))
+                scored.append((score + _CONTEXT_BONUS * fits, Guess(word, pages)))
+                if fits and edits == 1:  # Those that follow are less likely.
+                    break
         if scored:
             return max(scored)[1]
     return None

@@ -13,11 +13,15 @@ from pathlib import Path
 
 import msgspec
 
+from wellhead.text.memo import Memo
+
 _COMMON_BLOCK = range(0x4E00, 0xA000)
 _TONES = dict.fromkeys(map(ord, "\u0300\u0301\u0302\u0304\u030c"))
 _INITIAL = "(?:[zcs]h|[bpmfdtnlgkhjqxrzcsyw])"
 _FINAL = "[aeiouv]{1,4}+(?:ng?|r)?"
 _PINYIN = re.compile(f"(?:{_INITIAL}|(?=[aeo])){_FINAL}(?:{_INITIAL}{_FINAL}){{0,7}}")
+_LONGEST_PHRASE = 4
+"""The few longer ones are sayings, and are read by their parts."""
 LONGEST_SYLLABLE = len("zhuang")
 
 
@@ -34,32 +38,37 @@ def _toneless(reading: str) -> str:
 
 
 @cache
-def _characters() -> dict[str, str]:
-    """Each character's commonest reading."""
-    table = msgspec.json.decode(_data("pinyin_dict.json"), type=dict[int, str])
-    return {chr(code): _toneless(listed.partition(",")[0]) for code, listed in table.items()}
+def _readings() -> dict[int, str]:
+    """Each character's readings between commas, the commonest first."""
+    return msgspec.json.decode(_data("pinyin_dict.json"), type=dict[int, str])
+
+
+def _usual_reading(character: str) -> str:
+    listed = _readings().get(ord(character))
+    return _toneless(listed.partition(",")[0]) if listed else character
+
+
+_USUAL_READINGS = Memo(_usual_reading)
 
 
 @cache
-def _phrases() -> tuple[dict[str, msgspec.Raw], dict[str, int]]:
-    """The phrases, and the length of the longest that starts with each pair of characters."""
-    phrases = msgspec.json.decode(_data("phrases_dict.json"), type=dict[str, msgspec.Raw])
-    return phrases, {phrase[:2]: len(phrase) for phrase in sorted(phrases, key=len)}
+def _phrases() -> dict[str, msgspec.Raw]:
+    return msgspec.json.decode(_data("phrases_dict.json"), type=dict[str, msgspec.Raw])
 
 
 @cache
 def _phrase_reading(phrase: str) -> list[str]:
-    choices = msgspec.json.decode(_phrases()[0][phrase], type=list[list[str]])
+    choices = msgspec.json.decode(_phrases()[phrase], type=list[list[str]])
     return [_toneless(readings[0]) for readings in choices]
 
 
 def syllables(text: str) -> list[str]:
     """One item for each character of simplified text: its reading there, or else itself."""
-    spelled = list(map(_characters().get, text, text))
-    phrases, longest = _phrases()
+    spelled = list(map(_USUAL_READINGS.__getitem__, text))
+    phrases = _phrases()
     start, last = 0, len(text) - 1
     while start < last:
-        end = min(start + longest.get(text[start : start + 2], 1), last + 1)
+        end = min(start + _LONGEST_PHRASE, last + 1)
         while end > start + 1 and text[start:end] not in phrases:
             end -= 1
         if end > start + 1:
@@ -71,11 +80,14 @@ def syllables(text: str) -> list[str]:
 @cache
 def characters_by_syllable() -> dict[str, str]:
     """The common characters that can be read as each syllable."""
-    found: dict[str, str] = defaultdict(str)
-    for code, listed in msgspec.json.decode(_data("pinyin_dict.json"), type=dict[int, str]).items():
+    alike: dict[str, str] = defaultdict(str)
+    for code, listed in _readings().items():
         if code in _COMMON_BLOCK:
-            for syllable in set(map(_toneless, listed.split(","))):
-                found[syllable] += chr(code)
+            alike[listed] += chr(code)
+    found: dict[str, str] = defaultdict(str)
+    for listed, characters in alike.items():
+        for syllable in set(map(_toneless, listed.split(","))):
+            found[syllable] += characters
     return dict(found)
 
 
