@@ -1,0 +1,1 @@
+"""The public Python API: `api.Collection`, and the modules that do its work."""

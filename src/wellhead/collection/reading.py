@@ -140,7 +140,7 @@ class Reader:
 
     def _count(self, query: str, results: Results) -> None:
         query = " ".join(query.lower().split())
-        if not 0 < len(query) <= MAX_COUNTED_QUERY:
+        if not 0 < len(query) <= MAX_COUNTED_QUERY or not query.isprintable():
             return
         self._visits.count("query", query)
         if results.hits and results.all_words:

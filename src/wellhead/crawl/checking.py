@@ -8,6 +8,8 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from msgspec import Struct
+
 from wellhead import index
 from wellhead.crawl import inbox, merging, reasons
 from wellhead.crawl.owner import Owner, owning
@@ -30,8 +32,20 @@ class Findings:
     bad_index: bool = False
 
 
-def examine(folder: Path) -> Findings:
+class CheckSummary(Struct):
+    problems: list[str]
+    lost_pages: int
+    """Those whose stored copy a repair could not save; crawled ones are queued again."""
+
+
+def check(folder: Path, *, repair: bool) -> CheckSummary:
     """The caller holds the writer's lock."""
+    plan = Plan.load(folder)
+    findings = _examine(folder)
+    return CheckSummary(findings.problems, _repair(plan, findings) if repair else 0)
+
+
+def _examine(folder: Path) -> Findings:
     findings = Findings()
     segments = Segments(folder)
     for segment in segments:
@@ -40,6 +54,8 @@ def examine(folder: Path) -> Findings:
             findings.bad_segments.add(segment.name)
     try:
         if not (folder / webdb.NAME).exists():
+            if not any(segments):
+                return findings
             raise DamageError("it is missing")
         with closing(WebDb(folder)) as db:
             _examine_webdb(db, segments, findings)
@@ -52,8 +68,7 @@ def examine(folder: Path) -> Findings:
     return findings
 
 
-def repair(plan: Plan, findings: Findings) -> int:
-    """Returns the number of pages whose stored copy was lost; crawled ones are queued again."""
+def _repair(plan: Plan, findings: Findings) -> int:
     folder = plan.folder
     for name in findings.bad_segments:
         saved = Segments(folder).folder / name / CHECKPOINT
@@ -90,7 +105,9 @@ def _segment_problem(segments: Segments, segment: Segment) -> str | None:
     sealed = segment.manifest().sealed
     if any(segment.size(part) != size for part, size in (sealed or {}).items()):
         return "its files are not as they were sealed"
-    if (segment.folder / CHECKPOINT).exists() and not checkpoint.is_whole(segment.folder / CHECKPOINT):
+    if (segment.folder / CHECKPOINT).exists() and not checkpoint.is_whole(
+        segment.folder / CHECKPOINT
+    ):
         return "its checkpoint is damaged"
     unreadable = 0
     for end, records in segment.batches():
@@ -106,7 +123,9 @@ def _examine_webdb(db: WebDb, segments: Segments, findings: Findings) -> None:
     sizes = {segment.name: segment.size(JOURNAL) for segment in segments}
     for name, folded in db.sql.execute("SELECT name, folded FROM segments WHERE closed < 2"):
         if sizes.get(name, -1) < folded and name not in findings.bad_segments:
-            findings.problems.append(f"segment {name}: {'cut short' if name in sizes else 'missing'}")
+            findings.problems.append(
+                f"segment {name}: {'cut short' if name in sizes else 'missing'}"
+            )
             findings.bad_segments.add(name)
     counted = db.value("SELECT ifnull(sum(count), 0) FROM reasons")
     if counted != db.value("SELECT count(*) FROM urls WHERE kind != ?", int(Kind.SITEMAP)):

@@ -6,6 +6,7 @@ import os
 import signal
 import socket
 import sys
+from contextlib import suppress
 
 import uvloop
 
@@ -55,8 +56,6 @@ def _end_with_owner() -> None:
 
 if __name__ == "__main__":
     _end_with_owner()
-    try:
+    with suppress(ConnectionError):
         uvloop.run(_serve(sys.argv[1]))
-    except ConnectionError:
-        pass
     os._exit(0)

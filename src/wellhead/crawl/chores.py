@@ -208,4 +208,6 @@ class _Foreman:
 
 def crashed(task: Task) -> Outcome:
     detail = "Reading it crashed or hung a worker process, twice."
-    return Outcome(task.url, task.kind, Result.UNUSABLE, time.time(), 0, reasons.PARSER_FAILED, detail)
+    return Outcome(
+        task.url, task.kind, Result.UNUSABLE, time.time(), 0, reasons.PARSER_FAILED, detail
+    )

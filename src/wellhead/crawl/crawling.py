@@ -8,7 +8,7 @@ from contextlib import closing
 from pathlib import Path
 
 from wellhead import urls
-from wellhead.crawl import backlog, inbox, keywords, ranking, reasons, session, tally
+from wellhead.crawl import backlog, inbox, keywords, ranking, reasons, session, staleness, tally
 from wellhead.crawl.backlog import WaitingUrls
 from wellhead.crawl.dispatch import Dispatcher
 from wellhead.crawl.messages import Finished
@@ -161,15 +161,18 @@ def _summary(owner: Owner, course: Course, ending: Ending) -> CrawlSummary:
     db.commit()
     discarded = tally.by_reason(db, State.DISCARDED)
     traps = (reasons.ENDLESS, reasons.REPEATING_PATH, reasons.TOO_DEEP)
+    errors, postponed = tally.by_reason(db, State.ERROR), tally.troubles(db)
     return CrawlSummary(
         ending=ending,
         fetched=course.fetched,
         seconds=course.seconds(),
         counts=tally.counts(db),
-        errors=tally.by_reason(db, State.ERROR),
+        errors=errors,
         traps={reason: discarded[reason] for reason in traps if reason in discarded},
-        postponed=tally.troubles(db),
+        postponed=postponed,
         why_empty=None if db.shown else _why_empty(db),
+        failed=bool(errors or postponed) and not staleness.has_pages(db),
+        needs_reindex=staleness.needs_reindex(db, owner.folder, owner.plan.settings),
     )
 
 
@@ -177,7 +180,7 @@ def _why_empty(db: WebDb) -> str:
     if off_topic := tally.by_reason(db, State.DISCARDED).get(reasons.OFF_TOPIC):
         return f"all {off_topic} fetched pages were off topic; add keywords or lower the threshold"
     for trouble in tally.troubles(db, 1):
-        return f"{trouble.host}: {trouble.reason}. {trouble.detail}"
+        return str(trouble)
     for start in db.rows("seed > 0 LIMIT 1") or db.rows("kind IN (2, 3) LIMIT 1"):
         row = db.redirect_chain(start.key)[-1]
         return f"{row.url}: {row.reason}. {row.detail}".strip()

@@ -79,7 +79,7 @@ class Discovery:
             improved = [row for source in improved for row in self._pass_on(source)]
 
     def settle(self, row: UrlRow) -> None:
-        """Bar or admit a row as the rules say now, and its page with it. The caller saves the row."""
+        """Bar or admit a row and its page, as the rules say now. The caller saves the row."""
         was_barred = row.reason in reasons.BY_RULE
         barred = self._apply_bar(row)
         if barred == was_barred:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct
 
 from wellhead import urls
-from wellhead.crawl import chores, inbox, reasons
+from wellhead.crawl import chores, inbox, reasons, staleness
 from wellhead.crawl.messages import Finished, Task
 from wellhead.crawl.owner import Owner, damaged
 from wellhead.formats.warc import Capture
@@ -37,13 +37,14 @@ def import_sources(owner: Owner, sources: Iterable[Capture | Page]) -> IntakeSum
 
 
 def reindex(owner: Owner) -> IntakeSummary:
-    """Read every stored page under today's settings, into an index that is swapped in at the end."""
+    """Read every stored page under today's settings, into an index swapped in at the end."""
     inbox.drain(owner)
     owner.open_index(rebuild=True).expect_every_page()
     query = "SELECT key FROM pages WHERE segment IS NOT NULL ORDER BY segment, serial"
     keys = [key for (key,) in owner.db.sql.execute(query)]
     results = owner.do_chores(filter(None, map(owner.rereading, keys)))
     summary = _take_in(owner, _reread_only(owner, results))
+    staleness.note_reading(owner.db, owner.folder, owner.plan.settings)
     owner.db.put("ranked", "")
     owner.rank()
     return summary
@@ -74,7 +75,9 @@ def _import_chores(owner: Owner, sources: Iterable[Capture | Page]) -> Iterator[
             yield chores.Take(task, source)
         elif source.location:
             at, target = source.fetched_at, source.location
-            redirect = Outcome(task.url, task.kind, Result.REDIRECT, at, source.status, target=target)
+            redirect = Outcome(
+                task.url, task.kind, Result.REDIRECT, at, source.status, target=target
+            )
             owner.accept(Finished(redirect))
         elif source.status == 200:
             yield chores.Read(task, source.member)

@@ -3,6 +3,7 @@
 from typing import Any
 
 from wellhead import urls
+from wellhead.crawl import staleness
 from wellhead.crawl.owner import Owner
 from wellhead.settings import Settings
 from wellhead.settings.edits import set_keywords
@@ -47,6 +48,8 @@ def judge_seeds_again(owner: Owner) -> None:
             if finished.outcome.result == Result.REREAD:
                 owner.accept(finished)
         owner.db.put("seeds_await_judging", 0)
+        if not owner.db.value("SELECT 1 FROM pages JOIN urls USING (key) WHERE NOT seed LIMIT 1"):
+            staleness.note_reading(owner.db, owner.folder, owner.plan.settings)
         owner.commit()
 
 

@@ -1,4 +1,4 @@
-"""What a running crawl shows of itself, to its caller and, through `live.json`, to other processes."""
+"""What a running crawl shows of itself: to its caller, and through `live.json` to others."""
 
 from pathlib import Path
 

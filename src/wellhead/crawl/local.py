@@ -88,7 +88,7 @@ class LocalPool:
                 process = subprocess.Popen(
                     # -P: a file in the user's folder must not stand in for one of our modules.
                     [sys.executable, "-P", "-m", "wellhead.crawl.child", self._role],
-                    stdin=theirs,
+                    stdin=theirs.fileno(),
                     stdout=subprocess.DEVNULL,
                     env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},
                     process_group=0,  # Ctrl-C is for the owner, which then halts its workers.

@@ -60,7 +60,7 @@ class Permit(Struct, tag=True):
     until: float
 
 
-class Lease(Struct, tag=True, array_like=True):
+class Lease(Struct, tag=True):
     """A fetchlist of one host, which is this worker's alone until it is returned."""
 
     host: str

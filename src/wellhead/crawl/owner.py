@@ -9,7 +9,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 
-from wellhead.crawl import chores, ranking, reasons, seeding
+from wellhead.crawl import chores, ranking, reasons, seeding, staleness
 from wellhead.crawl.focus import Focus
 from wellhead.crawl.indexing import Indexer
 from wellhead.crawl.messages import Finished, Reading, Task
@@ -19,7 +19,6 @@ from wellhead.errors import DamageError, WellheadError
 from wellhead.store import checkpoint, linkdb, webdb
 from wellhead.store.desk import Desk
 from wellhead.store.linkdb import LinkDb
-from wellhead.store.lock import WriterLock
 from wellhead.store.outcomes import Kind
 from wellhead.store.rows import State
 from wellhead.store.segment import JOURNAL, Segment, SegmentWriter
@@ -31,19 +30,8 @@ _FOLDS_A_COMMIT = 20_000
 
 
 @contextmanager
-def own(plan: Plan, *, steer: str | None = None) -> Iterator["Owner"]:
-    """Be the collection's writer. Leaving by an exception is like a crash: no commit is made."""
-    lock = WriterLock(plan.folder)
-    try:
-        with owning(plan, steer=steer) as owner:
-            yield owner
-    finally:
-        lock.release()
-
-
-@contextmanager
 def owning(plan: Plan, *, steer: str | None = None) -> Iterator["Owner"]:
-    """The same, for a caller that holds the lock already."""
+    """The caller holds the lock. Leaving by an exception is like a crash: no commit is made."""
     try:
         with ExitStack() as resources:
             owner = Owner(plan, steer, resources)
@@ -84,6 +72,8 @@ class Owner:
         self._writer: SegmentWriter | None = None
         resources.callback(self._abandon)
 
+        if not staleness.has_pages(db):
+            staleness.note_reading(db, folder, plan.settings)
         self.discovery = seeding.plant(db, plan, self.desk.removals())
         self.focus = Focus(db, plan, self.discovery, steer) if plan.topics else None
         self.updater = Updater(db, plan, self.discovery, self.focus)
@@ -216,7 +206,9 @@ class Owner:
         if (version := self.ranking_version()) != self.db.get("ranked"):
             weight = self.plan.settings.links.internal_weight
             scored = ranking.score_links(self.db, self.folder, weight)
-            self.adopt_ranking(scored, ranking.group_copies(self.db, self.segments, scored), version)
+            self.adopt_ranking(
+                scored, ranking.group_copies(self.db, self.segments, scored), version
+            )
 
     def do_chores(self, work: Iterable[chores.Chore]) -> Iterator[Finished]:
         return chores.run(self.reading(), work, self.plan.settings.limits.worker_seconds)

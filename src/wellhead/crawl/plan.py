@@ -7,16 +7,16 @@ from pathlib import Path
 import msgspec
 from xxhash import xxh3_128
 
-from wellhead import __version__, extract, index, topic, urls, userfiles
+from wellhead import extract, index, topic, urls, userfiles
 from wellhead.crawl.messages import Reading
+from wellhead.crawl.staleness import CLASSIFIER
 from wellhead.errors import InputError
 from wellhead.fetch import Policy
 from wellhead.fetch.robots import PRODUCT_TOKEN
 from wellhead.records import Seed
 from wellhead.settings import Settings
 from wellhead.settings.file import SettingsFile
-
-CLASSIFIER = Path("models", "classifier.bin")
+from wellhead.version import VERSION
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,9 @@ class Plan:
             if not _within(folder, name).exists():
                 raise InputError(f"{file.path}: the seed file {name} is missing")
         term_files = dict.fromkeys(site.terms for site in settings.sites if site.terms)
-        terms = (term for name in term_files for term in userfiles.read_terms(_within(folder, name)))
+        terms = (
+            term for name in term_files for term in userfiles.read_terms(_within(folder, name))
+        )
         url_filter = crawl.url_filter and _within(folder, crawl.url_filter)
         return cls(
             folder,
@@ -82,7 +84,7 @@ class Plan:
         rules = (
             (crawl.scope, crawl.depth, crawl.include, crawl.exclude, crawl.private_networks),
             (crawl.off_topic_steps, limits.redirects, limits.url_length, bool(self.topics)),
-            (self.url_filter, self.settings.sites, __version__),
+            (self.url_filter, self.settings.sites, VERSION),
         )
         return xxh3_128(msgspec.json.encode(rules)).hexdigest()
 
@@ -106,7 +108,7 @@ class Plan:
         crawl, limits = self.settings.crawl, self.settings.limits
         about = f"self-hosted search crawler{'; +' + crawl.contact if crawl.contact else ''}"
         return Policy(
-            f"{PRODUCT_TOKEN}/{__version__} ({about})",
+            f"{PRODUCT_TOKEN}/{VERSION} ({about})",
             named_origins,
             crawl.private_networks,
             int(limits.body_megabytes * 2**20),

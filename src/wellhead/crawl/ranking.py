@@ -1,4 +1,4 @@
-"""Link scores, anchors and duplicate groups: working them out, storing them, giving them to the index.
+"""Link scores, anchors and duplicate groups: worked out, stored and given to the index.
 
 The working out only reads, so a crawl does it on another thread with a connection of its own.
 """
@@ -51,7 +51,9 @@ def scratch(folder: Path) -> Path:
 
 
 def group_copies(db: WebDb, segments: Segments, scored: LinkDb | None) -> dict[int, int]:
-    scores = dict(zip(scored.keys.tolist(), scored.pagerank.tolist(), strict=True)) if scored else {}
+    scores = (
+        dict(zip(scored.keys.tolist(), scored.pagerank.tolist(), strict=True)) if scored else {}
+    )
 
     def text_of(key: int) -> tuple[str, str]:
         row = db.page(key)

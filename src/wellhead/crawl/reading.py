@@ -100,23 +100,12 @@ class PageReader:
         if found.missing:
             outcome.result, outcome.reason = Result.SKIPPED, reasons.NO_SUCH_ENTRY
             return Finished(outcome)
-        page = Page(
-            id=task.url,
-            url=task.url,
-            title=found.title,
-            abstract=found.abstract,
-            text=found.text,
-            modified=found.modified,
-            first_crawled=iso(task.first_crawled or capture.fetched_at),
-            size=len(capture.body),
-            language=found.language,
-            site=rule.name if rule else urls.host(task.url),
-            fields=found.fields,
-        )
+        page = page_of(found, task.url, len(capture.body), rule)
+        page.first_crawled = iso(task.first_crawled or capture.fetched_at)
         outcome.links, outcome.listings = found.links.urls, found.feeds
         outcome.anchors = links.pack_anchors(found.links.anchors)
         outcome.skeleton = traps.skeleton(task.url, page.title, page.text, found.links.anchors)
-        version = page.modified if found.dated_by_rule else None
+        version = f"{page.modified} {found.modified_time}" if found.dated_by_rule else None
         refusal = reasons.NOINDEX if found.noindex else ""
         finished = self._finish(task, outcome, page, found.emphasis, found.links, version, refusal)
         if content := outcome.content:
@@ -162,7 +151,9 @@ class PageReader:
             task.url, page.title, emphasis, page.text, task.anchor, outlinks
         )
         marks = self._reading.marks.get(task.url, {})
-        passed = [t.name for t in self._reading.topics if marks.get(t.name, t.name in verdict.topics)]
+        passed = [
+            t.name for t in self._reading.topics if marks.get(t.name, t.name in verdict.topics)
+        ]
         return Judgement(verdict.relevance, passed, verdict.scores, verdict.terms), clues
 
     @cached_property
@@ -177,6 +168,21 @@ class PageReader:
         from wellhead.topic.classifier import Classifier
 
         return Classifier(self._reading.classifier)
+
+
+def page_of(found: extract.Extracted, url: str, size: int, rule: extract.Rule | None) -> Page:
+    return Page(
+        id=url,
+        url=url,
+        title=found.title,
+        abstract=found.abstract,
+        text=found.text,
+        modified=found.modified,
+        size=size,
+        language=found.language,
+        site=rule.name if rule else urls.host(url),
+        fields=found.fields,
+    )
 
 
 def judged(page: Page, judgement: Judgement) -> Page:

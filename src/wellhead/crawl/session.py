@@ -16,7 +16,7 @@ from wellhead.crawl.frontier import Frontier
 from wellhead.crawl.live import Progress, Sample
 from wellhead.crawl.local import LocalPool, cores
 from wellhead.crawl.messages import Brief, Finished
-from wellhead.crawl.options import Ending, Options
+from wellhead.crawl.options import Ending, Options, require_ray
 from wellhead.crawl.owner import Owner
 from wellhead.crawl.pool import Pool
 from wellhead.crawl.robots_cache import RobotsCache
@@ -63,6 +63,7 @@ def open_pool(owner: Owner, options: Options) -> Pool:
     crawl = owner.plan.settings.crawl
     workers = options.workers or crawl.workers
     if address := options.cluster or crawl.cluster:
+        require_ray()
         from wellhead.crawl.cluster import ClusterPool
 
         return ClusterPool(address, workers)

@@ -54,7 +54,8 @@ def generate(owner: Owner, top: int | None, per_host: int | None, lists: int) ->
 def _queue(owner: Owner, host: str, most: int) -> Iterator[tuple[float, int, str, str]]:
     """A host's waiting URLs, best first. Among equals, hosts take turns."""
     rows = owner.db.sql.execute(
-        "SELECT priority, url FROM urls WHERE state = 0 AND host = ? ORDER BY priority DESC LIMIT ?",
+        "SELECT priority, url FROM urls WHERE state = 0 AND host = ?"
+        " ORDER BY priority DESC LIMIT ?",
         (host, most),
     )
     return ((-priority, turn, url, host) for turn, (priority, url) in enumerate(rows))

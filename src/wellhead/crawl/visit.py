@@ -108,7 +108,9 @@ class Visit:
             return None
         if line := robots.barring_line(task.url):
             detail = f"{origin}/robots.txt says: {line}"
-            return Outcome(task.url, task.kind, Result.SKIPPED, time.time(), 0, reasons.ROBOTS, detail)
+            return Outcome(
+                task.url, task.kind, Result.SKIPPED, time.time(), 0, reasons.ROBOTS, detail
+            )
         if self._turns.wait_seconds() >= _LONGEST_WAIT_SECONDS:
             return None
         visitor = self._visitor

@@ -1,6 +1,6 @@
-"""A worker: takes leases, fetches them side by side, reads each page and reports. It writes no file.
+"""A worker: fetches its leases side by side, reads each page and reports. It writes no file.
 
-It knows nothing of how its messages travel: a local process and a cluster's actor run the same code.
+It knows nothing of how its messages travel: a process and a cluster's actor run the same code.
 """
 
 import asyncio

@@ -7,9 +7,12 @@ from msgspec import Meta
 from wellhead.settings.table import Count, Positive, Share, Table
 
 Scope = Literal["path", "host", "domain", "web"]
+Delay = Annotated[float, Meta(ge=0, le=86_400)]
+Connections = Annotated[int, Meta(ge=1, le=64)]
+Workers = Annotated[int, Meta(ge=1, le=1024)]
 
 
-class CrawlSettings(Table):
+class CrawlSettings(Table, frozen=True):
     seeds: tuple[str, ...] = ()
     seed_files: tuple[str, ...] = ()
     scope: Scope = "host"
@@ -20,9 +23,9 @@ class CrawlSettings(Table):
     private_networks: tuple[str, ...] = ()
     sitemaps: bool = True
     contact: str = ""
-    delay_seconds: Annotated[float, Meta(ge=0, le=86_400)] = 1.0
-    per_host: Annotated[int, Meta(ge=1, le=64)] = 1
-    workers: Annotated[int, Meta(ge=1, le=1024)] | None = None
+    delay_seconds: Delay = 1.0
+    per_host: Connections = 1
+    workers: Workers | None = None
     hosts_per_worker: Annotated[int, Meta(ge=1, le=4096)] = 400
     max_pages: Count | None = None
     cluster: str | None = None
@@ -32,7 +35,7 @@ class CrawlSettings(Table):
     off_topic_steps: Annotated[int, Meta(ge=0, le=1000)] = 3
 
 
-class Limits(Table):
+class Limits(Table, frozen=True):
     body_megabytes: Positive = 32.0
     fetch_seconds: Positive = 60.0
     redirects: Count = 10
@@ -40,5 +43,5 @@ class Limits(Table):
     worker_seconds: Annotated[float, Meta(ge=2, le=86_400)] = 60.0
 
 
-class LinkSettings(Table):
+class LinkSettings(Table, frozen=True):
     internal_weight: Share = 0.3

@@ -41,7 +41,9 @@ def set_keywords(document: Any, topic: str, keywords: Mapping[str, float]) -> No
     if entry.get("keywords") == keywords:
         return
     # Parsed from text: adding thousands of keys to a tomlkit table one by one is quadratic.
-    pairs = [f"{tomlkit.string(word).as_string()} = {weight:g}" for word, weight in keywords.items()]
+    pairs = [
+        f"{tomlkit.string(word).as_string()} = {weight:g}" for word, weight in keywords.items()
+    ]
     if len(pairs) <= _INLINE_KEYWORDS:
         written = f"keywords = {{ {', '.join(pairs)} }}\n"
     else:

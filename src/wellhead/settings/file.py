@@ -78,22 +78,18 @@ class SettingsFile:
             raise
         return tomlkit.dumps(document)
 
-    def edit(
-        self,
-        change: Callable[["TOMLDocument"], object],
-        check: Check | None = None,
-        version: str | None = None,
-    ) -> Settings:
-        """Change the file, unless the result is invalid or the file is no longer at `version`."""
+    def edit(self, change: Callable[["TOMLDocument"], object]) -> None:
+        version, text = self.version(), self.draft(change)
+        self.parse(text)
+        self.write(text, version)
+
+    def write(self, text: str, version: str) -> None:
+        """Replace the file, unless it is no longer at `version`."""
         with _locked(self.path.parent):
-            read = self.version() if version is None else version
-            text = self.draft(change)
-            settings = self.parse(text, check)
-            if read != self.version():
+            if version != self.version():
                 raise StaleEditError(f"{self.path} was changed meanwhile: reload it and try again")
             if not self.path.exists() or text != self.text():
                 files.replace(self.path.resolve(), text.encode())
-            return settings
 
     def _place(self, text: str, value: str) -> str:
         spellings = {value, value.replace("\\", "\\\\").replace('"', '\\"')}

@@ -3,7 +3,7 @@
 from wellhead.settings.table import Share, Table, Weight
 
 
-class FieldWeights(Table):
+class FieldWeights(Table, frozen=True):
     """Only their ratios matter."""
 
     title: Weight = 0.4
@@ -11,7 +11,7 @@ class FieldWeights(Table):
     text: Weight = 1.0
 
 
-class SearchSettings(Table):
+class SearchSettings(Table, frozen=True):
     name: str = "Wellhead"
     weights: FieldWeights = FieldWeights()
     anchor_weight: Share = 0.3

@@ -7,13 +7,13 @@ from msgspec import Meta
 from wellhead.settings.table import Name, Table
 
 
-class ListSettings(Table):
+class ListSettings(Table, frozen=True):
     start: tuple[str, ...] = ()
     entries: str | None = None
     branches: str | None = None
 
 
-class SiteSettings(Table):
+class SiteSettings(Table, frozen=True):
     name: Name
     match: str
     preset: str | None = None

@@ -9,7 +9,7 @@ from wellhead.settings.table import Name, Positive, Share, Table, Weight
 Scoring = Literal["coverage", "frequency", "presence"]
 
 
-class Positions(Table):
+class Positions(Table, frozen=True):
     """What one mention of a keyword counts for, by where it stands."""
 
     anchor: Weight = 5.0
@@ -18,7 +18,7 @@ class Positions(Table):
     body: Weight = 1.0
 
 
-class TopicSettings(Table):
+class TopicSettings(Table, frozen=True):
     name: Name
     keywords: dict[str, Positive] = {}
     seeds: tuple[str, ...] = ()

@@ -1,4 +1,4 @@
-"""`linkdb.npz`: the last link analysis, kept so that any index can be given it without redoing it."""
+"""`linkdb.npz`: the last link analysis, kept so that a new index need not redo it."""
 
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -27,7 +27,8 @@ class LinkDb(NamedTuple):
 def save(collection: Path, links: LinkDb) -> None:
     anchors = np.frombuffer(msgspec.msgpack.encode(links.anchors), np.uint8)
     with files.replacing(collection / _NAME) as file:
-        np.savez(file, format=_FORMAT, **links._asdict() | {"anchors": anchors})
+        arrays: dict[str, Any] = links._asdict() | {"anchors": anchors, "format": _FORMAT}
+        np.savez(file, **arrays)
 
 
 def load(collection: Path) -> LinkDb | None:

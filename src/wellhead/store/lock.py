@@ -26,7 +26,7 @@ class WriterLock:
             time.sleep(0.02)
         os.pwrite(self._descriptor, f"{os.getpid():<12}".encode(), 0)
 
-    def release(self) -> None:
+    def close(self) -> None:
         os.close(self._descriptor)
 
 

@@ -14,6 +14,8 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Literal
 
+import msgspec
+
 from wellhead.errors import FormatError
 
 Kind = Literal["entry", "query", "wanted"]
@@ -32,8 +34,9 @@ CREATE TABLE IF NOT EXISTS counts (
 ) WITHOUT ROWID;
 PRAGMA user_version = {FORMAT};
 """
+# One statement for a whole batch: a row at a time would wrestle searches for the interpreter.
 ADD = """
-INSERT INTO counts (kind, text, count, last_seen) VALUES (?, ?, ?, ?)
+INSERT INTO counts (kind, text, count, last_seen) SELECT ?, key, value, ? FROM json_each(?) WHERE 1
 ON CONFLICT DO UPDATE SET count = count + excluded.count, last_seen = excluded.last_seen
 """
 # The newest rows stay beside the largest, or a full store would never admit a rising query.
@@ -117,7 +120,7 @@ class Visits:
         now = int(time.time())
         with self._writing() as database:
             for kind, counts in batch.items():
-                database.executemany(ADD, [(kind, *row, now) for row in sorted(counts.items())])
+                database.execute(ADD, (kind, now, msgspec.json.encode(counts).decode()))
                 size = database.execute("SELECT count(*) FROM counts WHERE kind = ?", (kind,))
                 if size.fetchone()[0] > MAX_ROWS:
                     database.execute(PRUNE, {"kind": kind, "keep": MAX_ROWS // 3})

@@ -48,9 +48,12 @@ def delete(collection: Path) -> None:
 
 
 class WebDb:
-    def __init__(self, collection: Path) -> None:
+    def __init__(self, collection: Path | None) -> None:
+        """With no collection, an empty one in memory."""
         schema = files("wellhead.store").joinpath("webdb.sql").read_text("utf-8")
-        self.sql = sqlite.connect(collection / NAME, schema, FORMAT)
+        self.sql = sqlite.connect(
+            collection / NAME if collection else Path(":memory:"), schema, FORMAT
+        )
         try:
             # The index's marker must never name a commit that a power cut could undo.
             self.sql.execute("PRAGMA synchronous = FULL")
