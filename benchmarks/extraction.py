@@ -10,6 +10,7 @@ import random
 import time
 import warnings
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from statistics import mean
 
@@ -41,11 +42,22 @@ def ours(url: str, body: bytes) -> str:
     return extract_page(body, "text/html; charset=utf-8", url).text
 
 
-def theirs(url: str, body: bytes) -> str:
+def theirs(url: str, body: bytes, *, metadata: bool = False) -> str:
     with warnings.catch_warnings(action="ignore"):
         import trafilatura
 
-    return trafilatura.extract(body.decode(errors="replace"), url, include_comments=False) or ""
+    html = body.decode(errors="replace")
+    if not metadata:
+        return trafilatura.extract(html, url, include_comments=False) or ""
+    found = trafilatura.bare_extraction(html, url, include_comments=False, with_metadata=True)
+    return (found and found.text) or ""
+
+
+TOOLS: dict[str, Reader] = {
+    "Wellhead": ours,
+    "trafilatura": theirs,
+    "trafilatura with title and date": partial(theirs, metadata=True),
+}
 
 
 def timed(read: Reader, pages: list[tuple[str, bytes]]) -> tuple[list[str], float]:
@@ -56,12 +68,13 @@ def timed(read: Reader, pages: list[tuple[str, bytes]]) -> tuple[list[str], floa
     return texts, 1000 * (time.process_time() - start) / len(pages)
 
 
-def labelled(folder: Path, read: Reader) -> tuple[float, float]:
-    """F1, and CPU milliseconds a page."""
+def labelled(folder: Path, read: Reader) -> tuple[float, float, float]:
+    """F1, the share of the true text that was kept, and CPU milliseconds a page."""
     truth = json.loads((folder / "ground-truth.json").read_bytes())
     pages = [(t["url"], (folder / f"html/{name}.html").read_bytes()) for name, t in truth.items()]
     texts, cost = timed(read, pages)
-    return mean(map(rouge_l, texts, (t["content"] for t in truth.values()))), cost
+    wanted = [t["content"] for t in truth.values()]
+    return mean(map(rouge_l, texts, wanted)), mean(map(share_kept, texts, wanted)), cost
 
 
 def content_of(body: bytes, container: str, menus: str) -> str | None:
@@ -98,13 +111,15 @@ def main() -> None:
     results = {
         (kind, tool): labelled(options.data / "extract" / kind, read)
         for kind in ("articles", "forums")
-        for tool, read in (("Wellhead", ours), ("trafilatura", theirs))
+        for tool, read in TOOLS.items()
     }
-    print_table(["Pages", "Tool", "F1", "CPU ms a page"], [(*k, *v) for k, v in results.items()])
+    print_table(
+        ["Pages", "Tool", "F1", "Kept", "CPU ms a page"], [(*k, *v) for k, v in results.items()]
+    )
     manuals = [manual(name, options.sample) for name in CONTAINERS]
     print_table(["Manual", "Pages", "Content kept", "Text that is content", "CPU ms"], manuals)
-    f1, cost = results["articles", "Wellhead"]
-    share = cost / results["articles", "trafilatura"][1]
+    f1, _, cost = results["articles", "Wellhead"]
+    share = cost / results["articles", "trafilatura"][2]
     kept = min(row[2] for row in manuals)
     overall = sum(row[1] * row[4] for row in manuals) / sum(row[1] for row in manuals)
     print_targets(

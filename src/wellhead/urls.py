@@ -48,12 +48,16 @@ def resolve(base: str, href: str, encoding: str = "utf-8") -> str | None:
     if "@" in url:
         scheme, _, authority, path = url.split("/", 3)
         url = f"{scheme}//{authority.rpartition('@')[2]}/{path}"
-    if query:
-        query = "&".join(part for part in query.split("&") if not _NOISE_PARAMETER.match(part))
     if ";" in url:
         path_start = url.index("/", len("https://"))
         # Parsed again, because "/..;jsessionid=1" leaves a dot segment behind.
         url = join_url(url, url[:path_start] + _PATH_SESSION.sub("", url[path_start:]))
+    return with_query(url, query) if query else url
+
+
+def with_query(url: str, query: str) -> str:
+    """`url` and an escaped query, less the parameters that only track a visitor."""
+    query = "&".join([part for part in query.split("&") if not _NOISE_PARAMETER.match(part)])
     return f"{url}?{query}" if query else url
 
 

@@ -8,6 +8,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import takewhile
 
 from turbohtml import Element, Node, Text
@@ -75,10 +76,11 @@ def _paragraphs(body: Element, heading: Element | None) -> tuple[dict[Element, i
         if type(node) is Text:
             if text := node.data.strip():
                 block = node.parent
-                while type(block) is Element and block.tag in INLINE and block.tag != "a":
+                while type(block) is Element and (tag := block.tag) != "a":
+                    if tag not in INLINE:
+                        own[block] += len(text.encode(errors="replace"))
+                        break
                     block = block.parent
-                if type(block) is Element and block.tag != "a":
-                    own[block] += len(text.encode(errors="replace"))
         elif node == heading:
             before = set(own)
     return {
@@ -128,13 +130,13 @@ def _are_teasers(paragraphs: list[Element]) -> bool:
 def _weights(prose: dict[Element, int], body: Element) -> Counter[Node]:
     """The prose inside each element."""
     weights: Counter[Node] = Counter()
-    parents: Counter[Node] = Counter()
+    parents: dict[Node, int] = defaultdict(int)
     for block, length in prose.items():
-        weights[block] += length
+        weights[block] = length
         parents[block.parent or body] += length
     for parent, length in parents.items():
         for element in (parent, *parent.ancestors):
-            weights[element] += length
+            weights[element] = weights.get(element, 0) + length
     return weights
 
 
@@ -145,10 +147,11 @@ def _widened(article: Element, heading: Element, weights: Counter[Node]) -> Elem
     limit = _common_ancestor(heading, article)
     while inner != limit and isinstance(outer := inner.parent, Element):
         gain = weights[outer] - weights[article]
+        titled = outer.select_one("h1") is not None
         kindred = sum(
             weights[sibling]
             for sibling in outer.children
-            if sibling in weights and sibling != inner and _continues(sibling, inner)
+            if sibling in weights and sibling != inner and _continues(sibling, inner, titled)
         )
         if kindred > max(0.15 * weights[article], 0.5 * gain) or _alike(outer, inner):
             article = outer
@@ -158,8 +161,8 @@ def _widened(article: Element, heading: Element, weights: Counter[Node]) -> Elem
     return article
 
 
-def _continues(sibling: Node, part: Element) -> bool:
-    """Whether `sibling` is more of the text that `part` belongs to."""
+def _continues(sibling: Node, part: Element, titled: bool) -> bool:
+    """Whether `sibling` is more of the text of `part`. `titled`: their parent holds an h1."""
     if not isinstance(sibling, Element):
         return False
     if sibling.tag in _FLOW or _alike(sibling, part):
@@ -167,12 +170,7 @@ def _continues(sibling: Node, part: Element) -> bool:
     heading = sibling.select_one("h2,h3,h4")
     text = sibling.text
     is_section = heading is not None and text.lstrip().startswith(heading.text.strip())
-    if (
-        is_section
-        and sibling.parent
-        and sibling.parent.select_one("h1")
-        and not suspicion(sibling.attr("class") or "")
-    ):
+    if is_section and titled and not suspicion(sibling.attr("class") or ""):
         return linked_size(sibling) < 0.15 * size(text)
     return bool(sibling.select_one("pre,code,th,dt")) and linked_size(sibling) < 0.5 * size(text)
 
@@ -204,13 +202,14 @@ def _trim_ends(article: Element, paragraphs: list[Element], weights: Counter[Nod
     last = _child_holding(article, paragraphs[-1])
     ends = [(node, first, 100.0) for node in first.previous_siblings]
     ends += [(node, last, 0.3 * weights[article]) for node in last.next_siblings]
+    titled = article.select_one("h1") is not None
     for node, edge, most in ends:
         if (
             isinstance(node, Element)
             and node.tag in ("div", "section", "header", "figure", "h1")
             and weights[node] < most
             and not node.select_one(_TECHNICAL)
-            and not _continues(node, edge)
+            and not _continues(node, edge, titled)
         ):
             node.extract()
 
@@ -218,9 +217,11 @@ def _trim_ends(article: Element, paragraphs: list[Element], weights: Counter[Nod
 def _clear(article: Element, suspects: list[Element]) -> None:
     """Drop the small suspects inside the article, and its lists of links to other articles."""
     whole = size(article.text)
-    for block in suspects:
-        small = article in block.ancestors and size(block.text) < 0.3 * whole
-        if small and not block.select_one("pre,code"):
+    inside = {block: size(block.text) for block in suspects if article in block.ancestors}
+    small = [b for b, n in inside.items() if n < 0.3 * whole and not b.select_one("pre,code")]
+    # Suspects that make up most of an article are its parts, unluckily named.
+    if sum(inside[block] for block in small if block.parent not in inside) < 0.8 * whole:
+        for block in small:
             block.extract()
     links = []
     holders: set[Node] = set()
@@ -237,8 +238,12 @@ def _clear(article: Element, suspects: list[Element]) -> None:
 
 
 def _name(element: Element) -> tuple[str, str]:
-    names = (element.attr("class") or element.attr("id") or "").split(None, 1)
-    return element.tag, _DIGITS.sub("", names[0]) if names else ""
+    return element.tag, _first_name((element.attr("class") or element.attr("id") or "")[:100])
+
+
+@lru_cache(maxsize=4096)
+def _first_name(names: str) -> str:
+    return _DIGITS.sub("", names.strip().partition(" ")[0])
 
 
 def _alike(one: Element, other: Element) -> bool:

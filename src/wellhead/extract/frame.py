@@ -7,39 +7,49 @@ not enough, since manuals have sections called "menus" and layouts have wrappers
 import re
 from enum import IntEnum
 from functools import lru_cache
+from itertools import product
 
 from turbohtml import Element, Node
 
 
 class Suspicion(IntEnum):
-    NONE = 0
     SLIGHT = 1
     """Frame if it is mostly links; beside an article, frame if it is small."""
     STRONG = 2
     """Frame unless it holds paragraphs."""
-    SURE = 3
+    COMMENTS = 3
+    """Never frame, but no part of an article either."""
+    SURE = 4
     """Frame unless it is most of the page."""
 
 
+_MENUS = " ".join(
+    map(
+        "".join,
+        product(
+            ("", "top", "main", "sub", "site", "doc", "side", "global", "page", "bottom"),
+            ("nav", "navi", "navigation", "menu"),
+            ("", "bar", "box", "header", "s", "list", "links"),
+        ),
+    )
+)
 _NAMES = {
-    Suspicion.SURE: re.compile(
-        r"(?:page|site|global|print|nav)?foot(?:er)?|copyright|cookies?|consent|gdpr|disqus"
-        r"|comments?|commentlist|respond|pinglun|modal|popup|newsletter|(?:bread)?crumbs?"
-    ),
-    Suspicion.STRONG: re.compile(
-        r"(?:top|main|sub|site|doc|side|global|page|bottom)?(?:nav|navi|navigation|menu)"
-        r"(?:bar|box|header|s|list|links)?|bread|share|sharing|social|subscribe|ads?|advert\w*"
-        r"|sponsor\w*|promo|banner|pagination|pager|login|signup|toolbar|masthead|skip"
-        r"|noprint|nosearch|pop|dialog|daohang|fenxiang"
-    ),
-    Suspicion.SLIGHT: re.compile(
-        r"sidebar|side|aside|related?|recommend\w*|rec|widget|tags?|hot|popular|trending|rank|more"
-        r"|header|(?:top|bottom)?lang|languages?|author|byline|bio|editor|meta|tools?|prev|next"
-        r"|credits?|disclaimer|vote|follow|cta|teaser|donate|player|qrcode|tuijian|xiangguan"
-    ),
+    Suspicion.SURE: """foot footer pagefoot pagefooter sitefooter globalfooter printfooter navfooter
+        copyright cookie cookies consent gdpr respond modal popup newsletter
+        crumb crumbs breadcrumb breadcrumbs""",
+    Suspicion.COMMENTS: "comment comments commentlist disqus pinglun",
+    Suspicion.STRONG: f"""{_MENUS} bread share sharing social subscribe ad ads advert adverts
+        advertisement advertising sponsor sponsors sponsored promo banner pagination pager login
+        signup toolbar masthead skip noprint nosearch pop dialog daohang fenxiang""",
+    Suspicion.SLIGHT: """sidebar side aside relate related rec recommend recommended recommends
+        recommendation recommendations widget tag tags hot popular trending rank more header lang
+        toplang bottomlang language languages author byline bio editor meta tool tools prev next
+        credit credits disclaimer vote follow cta teaser donate player qrcode tuijian xiangguan""",
 }
+_BY_WORD = {word: int(level) for level, words in _NAMES.items() for word in words.split()}
 _MEDIAWIKI = ("siteSub", "contentSub", "catlinks")
-_WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_WORD_START = re.compile(r"(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])")
+_LETTERS_ONLY = bytes(byte if chr(byte).isalpha() else 32 for byte in range(128)).ljust(256)
 # Classes such as "has-sidebar" or "tag-cookies" describe a block, and do not say what it is.
 _DESCRIPTIVE = re.compile(r"(?<!\S)(?:has|no|with|is|tag|category)[-_]\S*")
 # By role, or else by tag.
@@ -48,8 +58,10 @@ _LANDMARKS: dict[str, int] = {
     **dict.fromkeys(("footer", "contentinfo"), Suspicion.SURE),
     **dict.fromkeys(("header", "banner", "aside", "complementary", "menu"), Suspicion.STRONG),
 }
-_BLOCKS: tuple[str, ...] = ("div", "ul", "ol", "dl", "table", "section", "form")
-_BLOCKS += ("nav", "header", "footer", "aside", "dialog")
+_BLOCKS = (
+    *("div", "ul", "ol", "dl", "table", "section", "form"),
+    *("nav", "header", "footer", "aside", "dialog"),
+)
 _NAME_LENGTH = 200
 _PARAGRAPH_BYTES = 120
 
@@ -64,39 +76,41 @@ def linked_size(node: Node) -> int:
 
 
 @lru_cache(maxsize=20_000)
-def suspicion(names: str) -> Suspicion:
+def suspicion(names: str) -> int:
     """How strongly a class or id says that its block is no part of the content."""
     if names in _MEDIAWIKI:
         return Suspicion.SURE
-    if "-" in names or "_" in names:
-        names = _DESCRIPTIVE.sub("", names)
-    return max(map(_word_suspicion, _WORDS.findall(names)), default=Suspicion.NONE)
+    if _BY_WORD.keys().isdisjoint(_words(names)):
+        return 0
+    return max([0, *(_BY_WORD.get(word, 0) for word in _words(_DESCRIPTIVE.sub("", names)))])
 
 
-@lru_cache(maxsize=20_000)
-def _word_suspicion(word: str) -> Suspicion:
-    named = (level for level, pattern in _NAMES.items() if pattern.fullmatch(word.lower()))
-    return next(named, Suspicion.NONE)
+def _words(names: str) -> list[str]:
+    if not names.islower():
+        names = _WORD_START.sub(" ", names).lower()
+    return names.encode("ascii", "replace").translate(_LETTERS_ONLY).decode().split()
 
 
-def strip_frame(body: Element, heading: Element | None, page_length: int) -> list[Element]:
-    """Take the frame out of `body`, and return the suspects that were spared."""
+def strip_frame(
+    body: Element, heading: Element | None, page_length: int
+) -> tuple[list[Element], list[Element]]:
+    """Take the frame out of `body`. Returns the suspects that were spared, and the comments."""
     around_heading = set(heading.ancestors) if heading else set()
-    spared = []
-    blocks = list(body.iter_elements(_BLOCKS))
-    position = 0
-    while position < len(blocks):
-        block = blocks[position]
-        position += 1
+    spared, comments = [], []
+    blocks = iter(list(body.iter_elements(_BLOCKS)))
+    for block in blocks:
         level = _suspect(block)
         if not level or block in around_heading:
             continue
-        if _is_frame(block, level, page_length):
-            position += len(list(block.iter_elements(_BLOCKS)))
+        if level == Suspicion.COMMENTS:
+            comments.append(block)
+        elif _is_frame(block, level, page_length):
+            for _ in block.iter_elements(_BLOCKS):
+                next(blocks)
             block.extract()
         else:
             spared.append(block)
-    return spared
+    return spared, comments
 
 
 def _suspect(block: Element) -> int:
@@ -107,7 +121,7 @@ def _suspect(block: Element) -> int:
     if (name := block.attr("id")) and (by_id := suspicion(name[:_NAME_LENGTH])) > level:
         # A section's id is made from its heading, whatever that is about.
         is_section = block.tag == "section" or "sect" in (classes or "") or classes == "refentry"
-        return level if is_section and not name.startswith("comment") else by_id
+        return level if is_section and by_id != Suspicion.COMMENTS else by_id
     return level
 
 

@@ -13,26 +13,21 @@ ROBOT = "wellhead"
 MAX_REFRESH_SECONDS = 10
 """A page that stays longer than this before it moves on is there to be read."""
 
-_WITH_VALUES = ("unavailable_after", "max-snippet", "max-image-preview", "max-video-preview")
+# Directives with a value: "max-image-preview: none" names no robot, and does not mean "none".
+_VALUED = re.compile(r"(?:unavailable_after|max-[a-z-]{1,20})\s*+:\s*+[^,\s]*+")
 _REFRESH = re.compile(
     r"""\s*+(\d{1,9})[\d.]*+\s*+[;,]?\s*+(?:url\s*+=\s*+)?(?:"([^"]*)|'([^']*)|(.*))""", re.I | re.S
 )
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml")
-_CHANGED: tuple[str, ...] = (
-    "article:modified_time",
-    "og:updated_time",
-    "datemodified",
-    "last-modified",
+_MOST_FEEDS = 20
+_CHANGED = (
+    *("article:modified_time", "og:updated_time", "datemodified", "last-modified"),
+    *("dcterms.modified", "dc.date.modified", "dateupdate", "lastmod", "revised"),
 )
-_CHANGED += ("dcterms.modified", "dc.date.modified", "dateupdate", "lastmod", "revised")
-_PUBLISHED: tuple[str, ...] = (
-    "article:published_time",
-    "datepublished",
-    "pubdate",
-    "publishdate",
-    "date",
+_PUBLISHED = (
+    *("article:published_time", "datepublished", "pubdate", "publishdate", "date"),
+    *("dc.date", "dcterms.date", "dc.date.issued", "citation_publication_date"),
 )
-_PUBLISHED += ("dc.date", "dcterms.date", "dc.date.issued", "citation_publication_date")
 _DATE_NAMES = frozenset(_CHANGED + _PUBLISHED)
 _LINKED_DATA_DATE = re.compile(r'"date(Modified|Published)"\s*:\s*"([^"]{8,40})"')
 
@@ -42,9 +37,9 @@ def robots_directives(tags: Iterable[str]) -> set[str]:
     directives: set[str] = set()
     for tag in tags:
         ours = True
-        for part in tag.lower().split(","):
+        for part in _VALUED.sub("", tag.lower()).split(","):
             name, colon, rest = (piece.strip() for piece in part.partition(":"))
-            if colon and " " not in name and name not in _WITH_VALUES:
+            if colon and " " not in name:
                 ours, part = name in (ROBOT, "*"), rest
             if ours:
                 directives.update(part.replace(";", " ").split())
@@ -72,12 +67,14 @@ class Head:
                 continue
             if "canonical" in attribute(link, "rel"):
                 self.canonical = self.canonical or url
-            elif attribute(link, "type") in _FEED_TYPES and url not in self.feeds[:20]:
-                self.feeds.append(url)
-        title = next(document.iter_elements("title"), None)
+            elif attribute(link, "type") in _FEED_TYPES and len(self.feeds) < _MOST_FEEDS:
+                self.feeds += [] if url in self.feeds else [url]
+        title = document.select_one("title")
         self.title = one_line(title.text) if title and title.namespace is Namespace.HTML else ""
         self.language = attribute(document.root, "lang") if document.root else ""
-        self.date = self._date(document)
+        linked_data = "".join(s.text for s in document.select('script[type="application/ld+json"]'))
+        self.date = self._date(linked_data)
+        self.is_thread = '"DiscussionForumPosting"' in linked_data or '"QAPage"' in linked_data
 
     def first(self, *names: str) -> str:
         """The first of these meta tags that has text."""
@@ -86,10 +83,8 @@ class Head:
                 return text
         return ""
 
-    def _date(self, document: Document) -> str | None:
-        linked: dict[str, str] = {}
-        for script in document.select('script[type="application/ld+json"]'):
-            linked = dict(reversed(_LINKED_DATA_DATE.findall(script.text))) | linked
+    def _date(self, linked_data: str) -> str | None:
+        linked = dict(reversed(_LINKED_DATA_DATE.findall(linked_data)))
         if not linked and _DATE_NAMES.isdisjoint(self.meta):
             return None
         for stated in (

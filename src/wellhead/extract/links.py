@@ -8,7 +8,7 @@ from itertools import islice
 from turbohtml import Document, Element
 
 from wellhead import urls
-from wellhead.extract.markup import INLINE, attribute, one_line
+from wellhead.extract.markup import INLINE, one_line, tagged
 from wellhead.records import Links
 
 ANCHOR_LENGTH = 200
@@ -17,16 +17,18 @@ CONTEXT_LENGTH = 100
 
 _CONTEXT_NODES = 6
 _CACHED_LENGTH = 512
-_ABSOLUTE = re.compile(r"https?://", re.IGNORECASE)
-_SIMPLE_PATH = re.compile(r"(/|(?:\.\./)*+)(?!/)([^\0- :\\?]+(?:\?[!-~]*)?)")
-# Most hrefs need no parser: a plain host, and path segments with nothing to escape or remove.
-_ALREADY_NORMAL = re.compile(
-    r"(?P<start>https?://(?:[a-z0-9-]++\.)++[a-z]++/|/|(?:\.\./)*+)"
-    r"(?:(?!%2[eE])[\w~%+,=()-][\w~%+,=().-]*+/?)*+",
+# Most hrefs need no parser: a plain host, and nothing to escape or remove in the path.
+_PLAIN = re.compile(
+    r"(?:(?P<origin>https?://(?:(?!xn--)[a-z0-9-]++\.)++[a-z]++)(?:/|(?=\?|\Z))"
+    r"|(?P<root>/)|(?![^/?]*:)(?=[^?])(?:\./)?+(?P<up>(?:\.\./)*+))"
+    r"(?P<path>(?:(?!%2[eE])[\w~%+,=():@!$&*-][\w~%+,=():@!$&*.-]*+/?)*+)"
+    r"(?:\?(?P<query>[!$-&(-;=?-~]*+))?",
     re.ASCII,
 )
+_UNESCAPED_PATH = re.compile(r"(/|(?:\.\./)*+)(?!/)([^\0- :\\?]+)")
 _PROBE = "http://probe/0/"
 _FROM_ROOT, _WHOLE = -2, -1
+_FOLLOWED = ":not([rel*=nofollow i])"
 
 
 @lru_cache(maxsize=50_000)
@@ -36,22 +38,24 @@ def _shape(href: str) -> tuple[int, str] | None:
     Sites repeat their hrefs in every folder, so this is parsed far less often than a URL would
     be. None for the unusual forms, whose meaning depends on more than the page's folder.
     """
-    plain = _ALREADY_NORMAL.fullmatch(href)
-    if plain and "xn--" not in href:
-        start = plain["start"]
-        if start.startswith("h"):
+    if plain := _PLAIN.fullmatch(href):
+        origin, root, up, path, query = plain.groups()
+        if origin and query is None and path:
             return _WHOLE, href
-        return _FROM_ROOT if start == "/" else len(start) // 3, href[len(start) :]
-    if _ABSOLUTE.match(href):
+        rest = urls.with_query(path, query) if query else path
+        if origin:
+            return _WHOLE, f"{origin}/{rest}"
+        return _FROM_ROOT if root else len(up) // 3, rest
+    if href.startswith(("http://", "https://")):
         url = urls.normalise(href) if href.isascii() and href[-1] > " " else None
         return (_WHOLE, url) if url else None
-    simple = _SIMPLE_PATH.fullmatch(href)
-    if not simple or ".." in simple[2] or "%2e" in simple[2].lower():
+    raw = _UNESCAPED_PATH.fullmatch(href)
+    if not raw or ".." in raw[2] or "%2e" in raw[2].lower():
         return None
-    url = urls.resolve(_PROBE, simple[2])
+    url = urls.resolve(_PROBE, raw[2])
     if not url or not url.startswith(_PROBE):
         return None
-    return _FROM_ROOT if simple[1] == "/" else len(simple[1]) // 3, url[len(_PROBE) :]
+    return _FROM_ROOT if raw[1] == "/" else len(raw[1]) // 3, url[len(_PROBE) :]
 
 
 class Resolver:
@@ -75,12 +79,20 @@ class Resolver:
                 len(address) < _CACHED_LENGTH and (shape := _shape(address)) and shape[0] < deepest
             ):
                 found.append(starts[shape[0]] + shape[1])
+            elif href.startswith("javascript:"):
+                found.append(None)
+            elif href.startswith("//") and starts and (shape := self._on_other_host(address)):
+                found.append(shape[1])
             else:
                 found.append(urls.resolve(base, href, self._encoding))
         return found
 
     def resolve(self, href: str) -> str | None:
         return self.resolve_all((href,))[0]
+
+    def _on_other_host(self, href: str) -> tuple[int, str] | None:
+        scheme = self._base.partition("/")[0]
+        return _shape(scheme + href) if len(href) < _CACHED_LENGTH else None
 
 
 @lru_cache(maxsize=1024)
@@ -94,11 +106,11 @@ def _starts(folder: str) -> tuple[str, ...]:
 
 def page_links(document: Document, resolver: Resolver, *, contexts: bool) -> Links:
     """The links that a crawler may follow, each URL once, with its first anchor that has text."""
-    elements = document.select("a[href]")
-    others = list(document.iter_elements(("area", "frame", "iframe")))
-    if others or document.select_one("a[rel*=nofollow i]"):
-        elements = [e for e in elements + others if "nofollow" not in attribute(e, "rel")]
-    hrefs = [element.attr("href") or element.attr("src") or "" for element in elements]
+    elements = tagged(document, f"a[href]{_FOLLOWED}", f"area[href]{_FOLLOWED}")
+    hrefs = [element.attr("href") or "" for element in elements]
+    for frame in tagged(document, "frame[src]", "iframe[src]"):
+        elements.append(frame)
+        hrefs.append(frame.attr("src") or "")
     return collect(hrefs, elements, resolver, contexts=contexts)
 
 
@@ -111,19 +123,18 @@ def collect(
     itself = resolver.url
     for url, element in zip(resolver.resolve_all(hrefs), elements, strict=True):
         if url and url != itself and not anchors.get(url):
-            anchors[url] = element.text.strip()[:ANCHOR_LENGTH] or _label(element)
+            anchors[url] = " ".join(element.text.split())[:ANCHOR_LENGTH] or _label(element)
             sources[url] = element
     texts = list(anchors.values())
-    together = " ".join(texts)
-    if "  " in together or not together.isprintable():
+    if not "".join(texts).isprintable():
         texts = list(map(one_line, texts))
     return Links(list(anchors), texts, list(map(_context, sources.values())) if contexts else [])
 
 
 def _label(link: Element) -> str:
     """What stands for the text of a link that has none."""
-    image = link.select_one("img[alt]") or link
-    return (image.attr("alt") or link.attr("title") or "").strip()[:ANCHOR_LENGTH]
+    image = next(link.iter_elements("img"), link)
+    return one_line(image.attr("alt") or link.attr("title") or "")[:ANCHOR_LENGTH]
 
 
 def _context(link: Element) -> str:

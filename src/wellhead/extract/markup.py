@@ -8,26 +8,9 @@ from w3lib.encoding import html_to_unicode
 
 from wellhead.extract.result import Unreadable
 
-_NEVER_TEXT: tuple[str, ...] = (
-    "script",
-    "style",
-    "noscript",
-    "template",
-    "svg",
-    "iframe",
-    "noframes",
-    "noembed",
-)
-_NEVER_TEXT += (
-    "audio",
-    "video",
-    "canvas",
-    "select",
-    "datalist",
-    "button",
-    "rt",
-    "rp",
-    "annotation",
+_NEVER_TEXT = (
+    *("script", "style", "noscript", "template", "svg", "iframe", "noframes", "noembed"),
+    *("audio", "video", "canvas", "select", "datalist", "button", "rt", "rp", "annotation"),
 )
 INLINE = frozenset(
     {"a", "b", "i", "u", "em", "strong", "span", "font", "code", "sup", "sub", "small", "big"}
@@ -38,12 +21,15 @@ _INVISIBLE = re.compile(
     "[\0-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060"
     "\ud800-\udfff\ufeff\ufffe\uffff]"
 )
-_SPACES = re.compile("  +")
+_WRAP = re.compile(r"\n(?<=.{20}[\u3400-\u9fff，、]\n)(?=[\u3400-\u9fff])")
+_SELF_CLOSED = re.compile(r"<(a|iframe|script|style|textarea|title)((?:\s[^<>]*)?)/>")
 _PLAIN = PlainText(layout="strict", bullet="")
 # The renderer pads tables into grids and indents and numbers lists. It also takes some blocks
 # for inline text. As plain blocks and cells they cost no more than their words.
-_RESHAPED: tuple[str, ...] = ("table", "tr", "td", "th", "caption", "ol", "ul", "blockquote")
-_RESHAPED += ("center", "form", "fieldset", "legend", "hgroup", "dir", "xmp", "listing")
+_RESHAPED = (
+    *("table", "tr", "td", "th", "caption", "ol", "ul", "blockquote"),
+    *("center", "form", "fieldset", "legend", "hgroup", "dir", "xmp", "listing", "marquee"),
+)
 
 
 def decode(body: bytes, content_type: str, url: str | None = None) -> tuple[str, str]:
@@ -63,6 +49,19 @@ def parse(html: str) -> Document:
     return turbohtml.parse(html, positions=False, allow_declarative_shadow_roots=False)
 
 
+def as_html(xhtml: str) -> str:
+    """HTML knows no `<script/>`, and would take the rest of the page for its content."""
+    return _SELF_CLOSED.sub(r"<\1\2></\1>", xhtml)
+
+
+def tagged(document: Document, *selectors: str) -> list[Element]:
+    """The matches of each selector in turn.
+
+    Asked of a whole document, a selector of one tag reads an index; any other walks the tree.
+    """
+    return [element for selector in selectors for element in document.select(selector)]
+
+
 def one_line(text: str) -> str:
     """`text` with single spaces and nothing invisible."""
     text = " ".join(text.split())
@@ -72,10 +71,17 @@ def one_line(text: str) -> str:
 def tidy(text: str) -> str:
     """`text` with a paragraph a line, single spaces and nothing invisible."""
     lines = list(filter(None, map(str.strip, text.replace("\xa0", " ").splitlines())))
-    if not all(map(str.isprintable, lines)):
-        lines = [line if line.isprintable() else one_line(line) for line in lines]
-    text = "\n".join(filter(None, lines))
-    return _SPACES.sub(" ", text)
+    together = "|".join(lines)
+    if not together.isprintable():
+        lines = [one_line(s) if "  " in s or not s.isprintable() else s for s in lines]
+    elif "  " in together:
+        lines = [" ".join(s.split()) if "  " in s else s for s in lines]
+    return "\n".join(filter(None, lines))
+
+
+def unwrap(text: str) -> str:
+    """Tidy text with its wrapped Chinese lines joined, since a break may fall inside a word."""
+    return _WRAP.sub("", text)
 
 
 def strip_unseen(node: Node) -> None:

@@ -1,6 +1,5 @@
 """One response, read: HTML, PDF or plain text."""
 
-import re
 from collections.abc import Sequence
 from itertools import islice
 from urllib.parse import unquote
@@ -8,18 +7,27 @@ from urllib.parse import unquote
 from turbohtml import Document, Element
 
 from wellhead.extract import dates, summary
-from wellhead.extract.content import main_content
+from wellhead.extract.content import genre_of, main_content
 from wellhead.extract.head import Head, robots_directives
 from wellhead.extract.links import Resolver, page_links
-from wellhead.extract.markup import one_line, parse, read_text, render, strip_unseen, tidy
+from wellhead.extract.markup import (
+    as_html,
+    one_line,
+    parse,
+    read_text,
+    render,
+    strip_unseen,
+    tidy,
+    unwrap,
+)
 from wellhead.extract.result import Extracted, Unreadable
 from wellhead.extract.rule import Rule
 
-_HTML_TYPES = ("text/html", "application/xhtml+xml")
+_XHTML = "application/xhtml+xml"
+_HTML_TYPES = ("text/html", _XHTML)
 _TEXT_TYPES = ("text/plain", "text/markdown", "text/x-rst")
 _UNKNOWN_TYPES = ("", "application/octet-stream", "application/unknown", "unknown/unknown", "*/*")
 _LOGO = 'a[href="/"], a[rel~=home], .logo, #logo, .site-title, .site-name'
-_DATED_URL = re.compile(r"/20[0-9][0-9][-/]?(?:0[1-9]|1[0-2])[-/]?(?:[0-3][0-9])?/")
 _EMPHASIS_LENGTH = 2000
 _DATELINE_LINES = 6
 
@@ -47,11 +55,11 @@ def extract_page(
     elif kind in _HTML_TYPES or kind in _TEXT_TYPES or kind in _UNKNOWN_TYPES:
         encoding, text = read_text(body, content_type, url)
         if kind in _HTML_TYPES or (kind in _UNKNOWN_TYPES and text.lstrip().startswith("<")):
-            document = parse(text)
+            document = parse(as_html(text) if kind == _XHTML else text)
             resolver = Resolver(document, url, encoding)
             page = _read_html(document, resolver, directives, rule, focused)
         elif kind in _TEXT_TYPES or not kind:
-            page = Extracted(text=tidy(text))
+            page = Extracted(text=unwrap(tidy(text)))
         else:
             raise Unreadable("unsupported type", kind)
     else:
@@ -78,15 +86,13 @@ def _read_html(
         _apply(rule, document, page)
     page.abstract = page.abstract or summary.shorten(head.first("description", "og:description"))
     body = document.select_one("body") or Element("body")
-    scripts = len(document.select("script"))
+    genre = genre_of(document, head, resolver.url)
     strip_unseen(body)
-    heading, page.title = _title(body, head, page.title)
+    heading, page.title = _title(document, head, page.title)
     everything = body.text
-    page.modified = page.modified or head.date or _shown_date(body, everything, heading)
+    page.modified = page.modified or head.date or _shown_date(document, everything, heading)
     if not page.text:
-        dated = bool(head.date or _DATED_URL.search(resolver.url))
-        dated = dated or head.first("og:type") == "article"
-        body = main_content(body, heading, length=len(everything), dated=dated, scripts=scripts)
+        body = main_content(body, heading, genre, len(everything))
         page.text = render(body)
         if page.title == head.title and not rule:
             page.title = summary.shown_title(page.title, page.text)
@@ -113,10 +119,10 @@ def _apply(rule: Rule, document: Document, page: Extracted) -> None:
     page.fields = fields
 
 
-def _title(body: Element, head: Head, by_rule: str) -> tuple[Element | None, str]:
+def _title(document: Document, head: Head, by_rule: str) -> tuple[Element | None, str]:
     """The heading that names the page, if it has one, and the page's title."""
-    headings = body.select("h1")[:4]
-    headings += body.select("h2")[: 1 if headings else 2]
+    headings = document.select("h1")[:4]
+    headings += document.select("h2")[: 1 if headings else 2]
     texts = [
         "" if _is_logo(heading) else one_line(heading.text).rstrip("¶# ") for heading in headings
     ]
@@ -138,11 +144,11 @@ def _is_logo(heading: Element) -> bool:
     return inner.closest(_LOGO) is not None
 
 
-def _shown_date(body: Element, text: str, heading: Element | None) -> str | None:
+def _shown_date(document: Document, text: str, heading: Element | None) -> str | None:
     """The date in the page's text: labelled as such, or standing just under its heading."""
     has_year = dates.has_year(text)
     day = dates.labelled_date(text) if has_year else None
-    if not day and (time := body.select_one("time[datetime]")):
+    if not day and (time := document.select_one("time[datetime]")):
         day = dates.plausible(dates.parse_date(time.attr("datetime") or ""))
     if not day and heading and has_year:
         day = dates.dateline(_lines_after(heading))

@@ -6,7 +6,7 @@ import pypdfium2 as pdfium
 from pypdfium2.raw import FPDF_ERR_PASSWORD, FPDF_ERR_SECURITY
 
 from wellhead.extract import dates
-from wellhead.extract.markup import one_line, tidy
+from wellhead.extract.markup import one_line, tidy, unwrap
 from wellhead.extract.result import Extracted, Unreadable
 
 MAX_PAGES = 10_000
@@ -54,4 +54,4 @@ def _text(document: pdfium.PdfDocument) -> str:
         length += len(pages[-1])
         if length > MAX_CHARACTERS:
             raise Unreadable("PDF too long", f"it has over {MAX_CHARACTERS:,} characters")
-    return tidy("\n".join(pages))
+    return unwrap(tidy("\n".join(pages)))

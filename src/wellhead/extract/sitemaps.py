@@ -26,13 +26,15 @@ _CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
 
 def is_sitemap(body: bytes, content_type: str) -> bool:
     """Whether a body opens as an XML sitemap or a feed, whatever type it was served as."""
-    if body[:9].lower() in (b"<!doctype", b"<html>") and b"html" in body[:16].lower():
+    if body[:14].lower() == b"<!doctype html":
         return False
     try:
         start = _unpack(body, _START_BYTES)[:_START_BYTES]
     except Unreadable:
         return False
-    return _ROOT.match(decode(start, content_type)[1]) is not None
+    # The root's name is ASCII, so no encoding need be guessed. A BOM outranks this label.
+    labelled = content_type if "charset" in content_type else "text/xml; charset=utf-8"
+    return _ROOT.match(decode(start, labelled)[1]) is not None
 
 
 def read_sitemap(body: bytes, content_type: str, url: str) -> tuple[list[str], list[str]]:

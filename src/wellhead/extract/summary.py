@@ -17,6 +17,7 @@ _SENTENCE_END = re.compile(r"[。！？]|[.!?](?: |$)")
 _HAN_OR_KANA = re.compile(r"[\u3041-\u30fa\u3400-\u9fff]+")
 _KANA = re.compile(r"[\u3041-\u30fa]")
 _ENGLISH = frozenset({"the", "of", "and", "that", "with", "this", "are", "from", "which", "be"})
+_PLAIN_WORDS = re.compile(r"(?: [a-z]++){5}")
 _SAMPLE_LENGTH = 160
 # The detector speaks ISO 639-3; pages and users speak ISO 639-1.
 _TWO_LETTERS = dict(
@@ -109,6 +110,9 @@ def language(text: str, declared: str = "") -> str:
         return "en"
     if len(_ENGLISH.intersection(sample.split())) >= 3:
         return "en"
+    if sample.isascii() and not _PLAIN_WORDS.search(sample):
+        # Code, names and tables: the detector would only guess.
+        return declared or ("en" if any(map(str.isalpha, sample)) else "")
     guess = detect_language(sample[-2 * _SAMPLE_LENGTH :])
     if guess.language is None:
         return declared
