@@ -8,12 +8,12 @@ import sys
 
 import click
 
-from wellhead.cli import crawling, learning, looking, searching, steps, storing
+from wellhead.cli import crawling, demo, learning, looking, searching, steps, storing
 from wellhead.errors import WellheadError
 from wellhead.version import VERSION
 
 _SECTIONS = {
-    "Crawl and search": [*crawling.COMMANDS, *searching.COMMANDS],
+    "Crawl and search": [*crawling.COMMANDS, *searching.COMMANDS, *demo.COMMANDS],
     "Look": looking.COMMANDS,
     "Stored pages": storing.COMMANDS,
     "Rules, topics and categories": learning.COMMANDS,

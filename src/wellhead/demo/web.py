@@ -1,6 +1,7 @@
 """Serving the example sites on 127.0.0.1, each on a port of its own."""
 
 import re
+import shutil
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -15,6 +16,8 @@ from wellhead.errors import InputError
 
 HOST = "127.0.0.1"
 COLLECTION = Path(__file__).with_name("collection")
+SETTINGS = "wellhead.toml"
+TERMS = "terms.txt"
 
 
 @dataclass(frozen=True)
@@ -34,11 +37,20 @@ class ExampleWeb:
             text,
         )
 
-    def write_settings(self, folder: Path) -> None:
-        """Give a folder the settings and terms of the demo's collection."""
-        folder.mkdir(parents=True, exist_ok=True)
-        for file in COLLECTION.iterdir():
-            (folder / file.name).write_text(self.localise(file.read_text("utf-8")), "utf-8")
+    def settle(self, folder: Path) -> bool:
+        """Give a new or empty folder the demo's settings; an earlier demo's folder is left alone.
+
+        True if the folder's settings are this run's, so that a crawl stays on these sites.
+        """
+        wanted = self.localise((COLLECTION / SETTINGS).read_text("utf-8")).encode()
+        if not folder.exists() or (folder.is_dir() and not any(folder.glob("[!.]*"))):
+            folder.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(COLLECTION / TERMS, folder / TERMS)
+            (folder / SETTINGS).write_bytes(wanted)
+        found = (folder / SETTINGS).read_bytes() if (folder / SETTINGS).is_file() else b""
+        if found.splitlines()[:1] != wanted.splitlines()[:1]:
+            raise InputError(f"{folder} is in use for something else: give the demo a new folder")
+        return found == wanted
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -64,16 +76,15 @@ class _Handler(BaseHTTPRequestHandler):
 
 @contextmanager
 def serving(*, usual_ports: bool = False) -> Iterator[ExampleWeb]:
-    """Serve the sites in the background: on free ports, or on those that the docs name."""
+    """Serve the sites in the background: on free ports, or first trying those that docs name."""
     web = ExampleWeb(load_sites(), {})
     with ExitStack() as stack:
         for name, site in web.sites.items():
-            address = (HOST, site.port if usual_ports else 0)
+            handler = partial(_Handler, web, name)
             try:
-                server = ThreadingHTTPServer(address, partial(_Handler, web, name))
-            except OSError as error:
-                message = f"cannot serve {site.name} on port {address[1]}: {error.strerror}"
-                raise InputError(message) from error
+                server = ThreadingHTTPServer((HOST, site.port if usual_ports else 0), handler)
+            except OSError:
+                server = ThreadingHTTPServer((HOST, 0), handler)
             stack.enter_context(server)
             web.ports[site.port] = server.server_port
             threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
