@@ -120,11 +120,11 @@ class Names:
                     whole += view.best(start, longer)
         distinct: dict[str, str] = {}
         for _, _, name in sorted(found):
-            distinct.setdefault(name.casefold(), name)
+            distinct.setdefault(plain(name), name)
             if len(distinct) == COMPLETIONS:
                 break
         best = list(distinct.values())
-        if whole and (name := min(whole)[2]).casefold() not in distinct:
+        if whole and plain(name := min(whole)[2]) not in distinct:
             best[COMPLETIONS - 1 :] = [name]
         return best
 

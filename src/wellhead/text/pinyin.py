@@ -57,6 +57,11 @@ def _phrases() -> dict[str, msgspec.Raw]:
 
 
 @cache
+def _phrase_starts() -> set[str]:
+    return {phrase[:2] for phrase in _phrases()}
+
+
+@cache
 def _phrase_reading(phrase: str) -> list[str]:
     choices = msgspec.json.decode(_phrases()[phrase], type=list[list[str]])
     return [_toneless(readings[0]) for readings in choices]
@@ -65,9 +70,12 @@ def _phrase_reading(phrase: str) -> list[str]:
 def syllables(text: str) -> list[str]:
     """One item for each character of simplified text: its reading there, or else itself."""
     spelled = list(map(_USUAL_READINGS.__getitem__, text))
-    phrases = _phrases()
+    phrases, starts = _phrases(), _phrase_starts()
     start, last = 0, len(text) - 1
     while start < last:
+        if text[start : start + 2] not in starts:
+            start += 1
+            continue
         end = min(start + _LONGEST_PHRASE, last + 1)
         while end > start + 1 and text[start:end] not in phrases:
             end -= 1
