@@ -78,6 +78,8 @@ class PageReader:
             outcome.links, outcome.listings = entries.urls, branches.urls
             outcome.anchors = links.pack_anchors(entries.anchors)
             outcome.skeleton = urls.key(" ".join(entries.urls)) | 1  # lists that bring nothing new
+        elif task.kind in (Kind.SUGGESTION, Kind.LIST):
+            pass  # Its rule is gone, which does not make it a page.
         elif task.kind == Kind.SITEMAP or extract.is_sitemap(body, content_type):
             outcome.links, outcome.listings = extract.read_sitemap(body, content_type, task.url)
         else:

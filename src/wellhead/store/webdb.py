@@ -149,6 +149,12 @@ class WebDb:
         self.sql.execute(_UPDATE_URL, astuple(row))
         self._count(row, before)
 
+    def forget(self, rows: Iterable[UrlRow]) -> None:
+        """Only for URLs that were never fetched, of which no segment knows."""
+        for row in rows:
+            self.sql.execute("DELETE FROM urls WHERE key = ?", (row.key,))
+            self._moves[standing(row)] -= 1
+
     def move(self, rows: Sequence[UrlRow], state: State, reason: str = "") -> None:
         """Put rows into the waiting or the processing state."""
         self.sql.executemany(
