@@ -6,6 +6,7 @@ like the query is only ever offered.
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import filterfalse
 from typing import NamedTuple
 
 from wellhead.index import schema
@@ -148,7 +149,9 @@ def _correct(
         if count and token.folded not in STOP_WORDS
     ]
     as_pinyin = {token: word for group, word in spelled.items() for token in group}
-    for token in unknown:
+    # Several pieces that spell a page's text together are no accident.
+    surely_pinyin = {token for group in spelled if len(group) > 1 for token in group}
+    for token in filterfalse(surely_pinyin.__contains__, unknown):
         rival = as_pinyin.get(token)
         guess = _SPELLED.fullmatch(token.folded) and typos.best_guess(
             snapshot, token.folded, context, one_edit=rival is not None
