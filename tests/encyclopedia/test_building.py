@@ -8,11 +8,14 @@ from urllib.parse import quote, unquote
 
 import pytest
 from click.testing import CliRunner
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from tests.support.encyclopedias import TERMS, encyclopedias
 from wellhead import Collection
 from wellhead.cli import cli
 from wellhead.collection.reading import Reader
+from wellhead.userfiles.words import parse_terms, term_line
 
 
 @pytest.fixture(scope="module")
@@ -103,6 +106,13 @@ def test_the_grown_list_is_exported_with_the_users_terms_first(collection):
     exported = run("terms", collection.folder).splitlines()
     assert exported[: len(TERMS)] == TERMS
     assert set(exported[len(TERMS) :]) == {"石油焦", "钻井液", "井架（矿山）", "镕炉"}
+
+
+@settings(derandomize=True, max_examples=150, deadline=None)
+@given(st.lists(st.text('油a1 #"“”,，;、`', min_size=1, max_size=5), min_size=1, max_size=4))
+def test_any_exported_list_reads_back_the_same(texts):
+    terms = list(dict.fromkeys(filter(None, (" ".join(text.split()) for text in texts))))
+    assert parse_terms("\n".join(map(term_line, terms)), "terms.txt") == terms
 
 
 def test_an_entry_holds_what_its_rule_reads(collection, sites):

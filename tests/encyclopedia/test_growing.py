@@ -144,6 +144,8 @@ def test_lists_and_suggestions_are_read_again_by_mended_paths(collection, sites)
     sites.settle(collection.folder, ("@id='entries'", "@id='wrong'"), ("list[*]", "wrong[*]"))
     collection.crawl()
     assert not {"丙:汽油", "甲:石油焦"} & entries(collection).keys()
+    (warning,) = collection.status().warnings
+    assert "丙 has found no entry" in warning
     sites.settle(collection.folder)
     collection.crawl()
     assert len(entries(collection)) == 15

@@ -169,11 +169,13 @@ def terms(collection: Collection, as_json: bool) -> None:
 
     A term a line, fit to be a terms file. --json adds which sites have each.
     """
+    from wellhead.userfiles.words import term_line
+
     found = collection.readdb().terms()
     if as_json:
         show_json_lines(found)
     else:
-        show(*(term.term for term in found))
+        show(*(term_line(term.term) for term in found))
 
 
 COMMANDS = [status, explain, terms, readdb, readseg]

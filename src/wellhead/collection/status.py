@@ -68,15 +68,17 @@ def status(folder: Path) -> Status:
     with access.looking(folder) as db:
         settings = SettingsFile(folder).read()
         progress = live.current(folder)
+        counts, needs_reindex = tally.counts(db), staleness.needs_reindex(db, folder, settings)
+        is_over = any(counts.values()) and not counts["waiting"] + counts["processing"]
         return Status(
-            **tally.counts(db),
+            **counts,
             reasons={state.name.lower(): tally.by_reason(db, state) for state in State},
             hosts=hosts(db, _HOSTS),
             postponed=tally.troubles(db),
             harvest_rate=tally.harvest_rate(db) if settings.topics else None,
             suggested_seeds=_leads(db, settings),
-            warnings=_rule_warnings(db, settings),
-            needs_reindex=staleness.needs_reindex(db, folder, settings),
+            warnings=_rule_warnings(db, settings, is_settled=is_over and not needs_reindex),
+            needs_reindex=needs_reindex,
             writer=lock.holder(folder),
             crawl=progress,
             nodes=dict(Counter(worker.node for worker in progress.workers)) if progress else {},
@@ -106,14 +108,22 @@ def _is_seed(db: WebDb, url: str, just_added: tuple[str, ...]) -> bool:
     return url in just_added or bool(db.value("SELECT seed FROM urls WHERE key = ?", urls.key(url)))
 
 
-def _rule_warnings(db: WebDb, settings: Settings) -> list[str]:
-    """A field that one page lacks is ordinary; one that all the latest pages lack is not."""
+def _rule_warnings(db: WebDb, settings: Settings, *, is_settled: bool) -> list[str]:
+    """A field that one page lacks is ordinary; one that all the latest pages lack is not.
+
+    `is_settled`: a crawl has run to its end under today's rules.
+    """
     warnings = []
     for site in settings.sites:
         query = "SELECT unmatched FROM pages WHERE rule = ? ORDER BY changed_at DESC LIMIT ?"
         recent = [
             lines.split("\n") for (lines,) in db.sql.execute(query, (site.name, _RECENT_PAGES))
         ]
+        if not recent and (site.entry_url or site.lists.start) and is_settled:
+            warnings.append(
+                f"The rule {site.name} has found no entry:"
+                " check its terms, entry_url, term_encoding, missing and lists."
+            )
         lacking = Counter(field for fields in recent for field in fields if field)
         if fields := [field for field, pages in lacking.items() if pages == len(recent)]:
             warnings.append(

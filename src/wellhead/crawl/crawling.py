@@ -183,5 +183,7 @@ def _why_empty(db: WebDb) -> str:
         return str(trouble)
     for start in db.rows("seed > 0 LIMIT 1") or db.rows("kind IN (2, 3) LIMIT 1"):
         row = db.redirect_chain(start.key)[-1]
+        if row.reason == reasons.LISTING and row.site:
+            return f"the lists of the rule {row.site} led to no entry: check lists.entries"
         return f"{row.url}: {row.reason}. {row.detail}".strip()
-    return "there are no seeds"
+    return "there are no seeds or terms"

@@ -55,6 +55,12 @@ def parse_terms(text: str, source: Path | str) -> list[str]:
     return list(dict.fromkeys(" ".join(term.split()) for term in terms if term))
 
 
+def term_line(term: str) -> str:
+    """A term as a line that `parse_terms` reads back whole."""
+    is_plain = not re.search(f'^[#＃`"“]|{_ANY_MARK}', term)
+    return term if is_plain else '"' + term.replace('"', '""') + '"'
+
+
 def _first_word(cells: list[str]) -> str:
     """A row's term, past any serial number."""
     filled = [cell for cell in cells if cell]
