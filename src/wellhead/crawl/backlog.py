@@ -66,7 +66,7 @@ class WaitingUrls:
 
     def arrivals(self) -> dict[str, float]:
         if self._focus:
-            self._focus.reorder()
+            self._focus.reorder_if_worthwhile()
         arrivals, self._db.arrivals = self._db.arrivals, {}
         return {h: p for h, p in arrivals.items() if self._hosts is None or h in self._hosts}
 

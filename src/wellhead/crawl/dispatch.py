@@ -19,8 +19,9 @@ from wellhead.store.outcomes import Kind, Outcome, Result
 
 _LEASE_SECONDS = 4.0
 _MOST_URLS = 128
-_MOST_URLS_FOCUSED = 8
-"""Short leases let what the topic learns count at once."""
+_FIRST_URLS_FOCUSED = 4
+_FOCUSED_GROWTH = 1 / 16
+"""Short leases let what the topic learns count at once; the more it has seen, the less it learns."""
 _WORTHWHILE_MERIT = 0.5
 """A focused crawl spends its budget only on hosts with this share of the best host's merit."""
 _STRIKES = 2
@@ -168,7 +169,9 @@ class Dispatcher:
         return self._terms.max_pages - self.fetched - self._pages_out
 
     def _lease_size(self, host: Host) -> int:
-        most = _MOST_URLS_FOCUSED if self._terms.focused else _MOST_URLS
+        most = _MOST_URLS
+        if self._terms.focused:
+            most = min(most, _FIRST_URLS_FOCUSED + int(host.fetched * _FOCUSED_GROWTH))
         in_time = _LEASE_SECONDS / max(host.seconds_a_page or 0.25, host.delay_seconds, 1e-6)
         share = self._budget() / len(self.frontier.active)
         return max(1, int(min(most, in_time, share)))

@@ -85,6 +85,8 @@ class Updater:
             self._fold_links(row, outcome, outcome.links, clues)
         elif outcome.terms:
             self.term_finder.take_suggestions(row, outcome.terms)
+        if self._focus and not clues:
+            self._focus.note_no_page(key, outcome.target)
 
     def _fold_page(
         self, row: UrlRow, page: PageRow | None, outcome: Outcome, place: Place, *, barred: bool

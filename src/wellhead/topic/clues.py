@@ -2,19 +2,22 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from urllib.parse import unquote
 
 import numpy as np
 from msgspec import msgpack
 
 from wellhead.topic.arrays import Floats, Ints
-from wellhead.topic.reader import RARITY_BITS
+from wellhead.topic.reader import RARITY_BITS, code_word
 
 NAME_WORDS = 8
 CONTEXT_WORDS = 12
 PAGE_WORDS = 128
+MENTION_KINDS = 4
+ANCHOR, CONTEXT, NEIGHBOURS, HINT = range(MENTION_KINDS)
 
-_URL_ENDING = re.compile(r"(?:index)?\.[a-z]{3,5}$|/$")
+_FILE_ENDING = re.compile(r"(?:^index)?\.[a-z]{3,5}$")
 _CONTEXT_BYTES = 120
 
 
@@ -30,8 +33,10 @@ class Clues:
     names: Ints
     """The words of each link's anchor and URL, as `Reading.words` codes them; 0 pads a row."""
     contexts: Ints
+    folders: Ints
+    """Each link's host and folder, coded like a word."""
     mentions: Floats
-    """For each link and topic, the weight of the keywords in its name, and in its context."""
+    """By topic, link and kind: the weight of the topic's words."""
 
     def pack(self) -> bytes:
         columns = zip(self.__slots__, _TYPES, strict=True)
@@ -39,7 +44,7 @@ class Clues:
 
     @classmethod
     def unpack(cls, packed: bytes) -> "Clues":
-        strengths, words, weights, described, names, contexts, mentions = map(
+        strengths, words, weights, described, names, contexts, folders, mentions = map(
             np.frombuffer, msgpack.decode(packed), _TYPES
         )
         return cls(
@@ -49,18 +54,21 @@ class Clues:
             described,
             names.reshape(-1, NAME_WORDS),
             contexts.reshape(-1, CONTEXT_WORDS),
-            mentions.reshape(len(described), 2, len(strengths)),
+            folders,
+            mentions.reshape(len(strengths), len(described), MENTION_KINDS),
         )
 
 
-_TYPES = ("<f4", "<i4", "<f4", "<i4", "<i4", "<i4", "<f4")
+_TYPES = ("<f4", "<i4", "<f4", "<i4", "<i4", "<i4", "<i4", "<f4")
 
 
-def url_words(url: str) -> str:
-    """The end of a URL's path, and its query: where a site names the page."""
+@lru_cache(maxsize=20_000)
+def read_url(url: str) -> tuple[int, str]:
+    """The code of a URL's folder, and the words by which the site names the page."""
     address, _, query = url.partition("?")
-    path = _URL_ENDING.sub("", address.split("/", 3)[-1][-300:])
-    return unquote(f"{path.rpartition('/')[2]} {query[:200]}").replace("_", " ")
+    folder, _, file = address.rstrip("/").rpartition("/")
+    name = unquote(f"{_FILE_ENDING.sub('', file[-200:])} {query[:200]}")
+    return code_word(folder, 0), name.replace("_", " ")
 
 
 def middle(context: str) -> str:
@@ -87,8 +95,9 @@ def idf(words: Ints) -> Floats:
     return _IDF[words & ((1 << RARITY_BITS) - 1)]
 
 
-def rows_of_words(words: Ints, parts: Ints, rows: int, width: int) -> Ints:
+def rows_of_words(words: Ints, parts: Ints, rows: int) -> Ints:
     """Lay words out a row for each part, which must be in order. A long part keeps its middle."""
+    width = CONTEXT_WORDS
     sizes = np.bincount(parts, minlength=rows)
     firsts = np.cumsum(sizes) - sizes + np.maximum(sizes - width, 0) // 2
     columns = np.arange(len(words)) - firsts[parts]

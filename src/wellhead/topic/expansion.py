@@ -17,6 +17,7 @@ MAX_KEYWORDS = 500_000
 MAX_KEYWORD_LENGTH = 200
 THRESHOLDS: dict[Scoring, float] = {"coverage": 0.13, "frequency": 0.4, "presence": 0.4}
 _TYPICAL_KEYWORDS = 10
+_HINTED_KEYWORDS = 20
 _EVERYDAY = 9.0
 """Words less rare than this have too many uses to stand for a keyword."""
 
@@ -32,6 +33,8 @@ class Sense(Struct, frozen=True):
     """Empty unless the sense is used."""
     used: bool
     struck: bool
+    hints: tuple[str, ...] = ()
+    """Words that only suggest the sense, in a link's name: see `keywords.Hints`."""
 
 
 class Dimension(Struct, frozen=True, array_like=True):
@@ -143,7 +146,9 @@ class _Expander:
         self._subject = {
             s for text in (settings.name, *settings.keywords) for s in _stems(fold(text))
         }
-        self._hyponyms_of: dict[str, tuple[str, ...]] = {}
+        self._below_of: dict[str, list[str]] = {}
+        keywords = settings.keywords
+        self._heaviest = heapq.nlargest(_HINTED_KEYWORDS, keywords, key=keywords.__getitem__)
 
     def senses(self, keyword: str) -> list[Sense]:
         word = _plain(keyword)
@@ -156,8 +161,12 @@ class _Expander:
             used = not struck and (name in chosen or _plain(name) in self._wanted)
             words = self._own_words(name) if used else concept.words
             synonyms = tuple(other for other in dict.fromkeys(words) if other != word)
-            hyponyms = self._hyponyms(name) if used else ()
-            senses.append(Sense(name, keyword, concept.gloss, synonyms, hyponyms, used, struck))
+            below = self._below(name) if used else []
+            hyponyms = tuple(dict.fromkeys(w for kind in below for w in self._own_words(kind)))
+            hints = self._hints(keyword, [name, *below]) if used else ()
+            senses.append(
+                Sense(name, keyword, concept.gloss, synonyms, hyponyms, used, struck, hints)
+            )
         return senses
 
     def _likeliest(self, word: str, ids: Sequence[str]) -> str:
@@ -187,15 +196,24 @@ class _Expander:
             if len(word) > 2 and rarity(word) > _EVERYDAY and sense in thesaurus.senses(word)[:1]
         ]
 
-    def _hyponyms(self, sense: str) -> tuple[str, ...]:
-        if sense not in self._hyponyms_of:
-            seen = {sense}
-            level = [sense]
-            words: list[str] = []
+    def _below(self, sense: str) -> list[str]:
+        """The concepts down to the topic's number of levels, but not through a struck one."""
+        if sense not in self._below_of:
+            seen, level = {sense}, [sense]
+            found = self._below_of[sense] = []
             for _ in range(self._levels):
                 below = dict.fromkeys(c for name in level for c in self._thesaurus.narrower(name))
                 level = [c for c in below if c not in seen and _plain(c) not in self._struck]
                 seen.update(below)
-                words += (word for name in level for word in self._own_words(name))
-            self._hyponyms_of[sense] = tuple(dict.fromkeys(words))
-        return self._hyponyms_of[sense]
+                found += level
+        return self._below_of[sense]
+
+    def _hints(self, keyword: str, senses: list[str]) -> tuple[str, ...]:
+        """Even the words that usually mean something else, and those that the keyword defines."""
+        thesaurus = self._thesaurus
+        if not thesaurus.ranked or keyword not in self._heaviest:
+            return ()
+        related = (*senses, *thesaurus.defined_by(_plain(keyword)))
+        concepts = (thesaurus.concept(name) for name in related if name not in self._struck)
+        words = dict.fromkeys(word for concept in concepts for word in concept.words)
+        return tuple(word for word in words if word not in self._struck)

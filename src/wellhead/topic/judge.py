@@ -10,22 +10,23 @@ from wellhead.text import Analyzer
 from wellhead.topic import clues
 from wellhead.topic.arrays import Floats, Ints
 from wellhead.topic.expansion import Topic
-from wellhead.topic.keywords import Keywords
+from wellhead.topic.keywords import Hints, Keywords
 from wellhead.topic.reader import Reader, Reading
 
-_BODY = 3  # A page's parts are its anchor, title, emphasis and body, as in `Positions`.
-_PAGE_PARTS = 4
+_PAGE_PARTS = 4  # Anchor, title, emphasis and body, as in `Positions`.
 _TERMS_NAMED = 8
 
-_SAMPLE_BYTES = 4_500
+_SAMPLE_BYTES = 3_000
 _SAMPLE_SLICES = 4
-_HALF_COVERAGE = 0.03
-"""The weighted share of a page's words at which the cosine is halved."""
+_HALF_COVERAGE_A_KEYWORD = 0.0035
+_MOST_HALF_COVERAGE = 0.1
 _SHORTEST_PAGE = 10
 """Added to a page's length in words, so that a mention alone does not fill it."""
-_PASSING_MENTION = 0.7
-"""The part of a first mention that may be mere chance."""
+_PASSING_MENTION = 0.95
+"""The part of a first mention that is put down to chance, on a page of `_CHANCE_LENGTH` words."""
+_CHANCE_LENGTH = 30
 
+_NEIGHBOURS = np.array([0.125, 0.175, 0.25, 0, 0.25, 0.175, 0.125])
 _DESCRIPTIONS_A_URL = 4
 _URLS_REMEMBERED = 100_000
 
@@ -48,6 +49,8 @@ class Judge:
         scaled = [w / w.max(initial=0) for w in weights]
         self._weights = np.concatenate([[], *scaled])
         self._norms = [float(np.linalg.norm(w)) for w in scaled]
+        self._half_coverages = list(map(_half_coverage, topics, scaled))
+        self._hints = [Hints(t.dimensions, w) for t, w in zip(topics, scaled, strict=True)]
         self._topic_of = np.repeat(np.arange(len(topics)), [len(w) for w in weights])
         self._positions = np.array([structs.astuple(topic.positions) for topic in topics])
         self._samples = all(topic.scoring == "coverage" for topic in topics)
@@ -61,27 +64,28 @@ class Judge:
     ) -> tuple[Verdict, bytes]:
         """The verdict, and the packed `Clues` that `Guide.learn` takes."""
         described = self._worth_describing(url, links.urls)
+        anchors = [links.anchors[link][:100] for link in described]
+        addresses = [clues.read_url(links.urls[link]) for link in described]
+        names = [(text, name) for text, (_, name) in zip(anchors, addresses, strict=True)]
         parts = self._parts(title, emphasis, text, anchor)
-        for link in described:
-            parts.append(f"{links.anchors[link][:100]} {clues.url_words(links.urls[link])}")
-        parts += [clues.middle(links.contexts[link]) if links.contexts else "" for link in described]
+        parts += map(" ".join, names)
+        parts += [clues.middle(links.contexts[link]) for link in described]
         reading = self._reader.read(parts)
         verdict = self._verdict(reading)
 
         count = len(described)
-        names, contexts = np.searchsorted(reading.parts, [_PAGE_PARTS, _PAGE_PARTS + count])
-        words, rows = reading.words, reading.parts - _PAGE_PARTS
+        own, theirs = np.searchsorted(reading.parts, [1, _PAGE_PARTS]).tolist()
+        rows = clues.rows_of_words(
+            reading.words[theirs:], reading.parts[theirs:] - _PAGE_PARTS, 2 * count
+        )
         found = clues.Clues(
             np.array([verdict.scores[t.name] / max(t.threshold, 1e-3) for t in self._topics]),
-            *clues.page_vector(words[np.searchsorted(reading.parts, 1) : names]),
+            *clues.page_vector(reading.words[own:theirs]),
             np.array(described),
-            clues.rows_of_words(
-                words[names:contexts], rows[names:contexts], count, clues.NAME_WORDS
-            ),
-            clues.rows_of_words(
-                words[contexts:], rows[contexts:] - count, count, clues.CONTEXT_WORDS
-            ),
-            self._link_mentions(reading, count),
+            rows[:count, : clues.NAME_WORDS],
+            rows[count:],
+            np.array([folder for folder, _ in addresses]),
+            self._link_mentions(reading, names),
         )
         return verdict, found.pack()
 
@@ -99,12 +103,21 @@ class Judge:
             told[targets[link]] = told.get(targets[link], 0) + 1
         return worth
 
-    def _link_mentions(self, reading: Reading, links: int) -> Floats:
-        theirs = reading.mention_parts >= _PAGE_PARTS
-        mentions, topics = reading.mentions[theirs], len(self._topics)
-        cells = (reading.mention_parts[theirs] - _PAGE_PARTS) * topics + self._topic_of[mentions]
-        sums = np.bincount(cells, self._weights[mentions], minlength=2 * links * topics)
-        return sums.reshape(2, links, topics).swapaxes(0, 1)
+    def _link_mentions(self, reading: Reading, names: list[tuple[str, str]]) -> Floats:
+        topics, links = len(self._topics), len(names)
+        table = np.zeros((topics, links, clues.MENTION_KINDS), np.float32)
+        theirs = np.flatnonzero(reading.mention_parts >= _PAGE_PARTS)
+        if len(theirs):
+            mentions = reading.mentions[theirs]
+            kinds, rows = np.divmod(reading.mention_parts[theirs] - _PAGE_PARTS, links)
+            np.add.at(table, (self._topic_of[mentions], rows, kinds), self._weights[mentions])
+        for own, hints in zip(table, self._hints, strict=True):
+            if len(theirs):
+                spread = np.convolve(np.minimum(own[:, clues.ANCHOR], 1), _NEIGHBOURS)
+                own[:, clues.NEIGHBOURS] = spread[len(_NEIGHBOURS) // 2 :][:links]
+            if hints:
+                own[:, clues.HINT] = [max(map(hints.weight, both)) for both in names]
+        return np.minimum(table, 2)
 
     def _verdict(self, reading: Reading) -> Verdict:
         ours = reading.mention_parts < _PAGE_PARTS
@@ -138,13 +151,23 @@ class Judge:
         shares: Floats = vector * weights / (np.sqrt(vector @ vector) * self._norms[topic])
         if scoring == "coverage":
             worth = np.sqrt(weights)
-            coverage = max(frequencies @ worth - _PASSING_MENTION * worth.max(), 0) / length
-            shares *= coverage / (coverage + _HALF_COVERAGE)
+            chance = min(_PASSING_MENTION, length / _CHANCE_LENGTH) * worth.max()
+            coverage = max(frequencies @ worth - chance, 0) / length
+            shares *= coverage / (coverage + self._half_coverages[topic])
         return shares
 
     def _terms(self, found: Ints, shares: Floats) -> dict[str, float]:
         ranked = sorted(zip(shares.tolist(), found.tolist(), strict=True), reverse=True)
         return {self._dimensions[d].keywords[0]: round(s, 4) for s, d in ranked[:_TERMS_NAMED]}
+
+
+def _half_coverage(topic: Topic, weights: Floats) -> float:
+    """The weighted share of a page's words at which its cosine is halved.
+
+    The more words a topic has, the more of them any page holds by chance.
+    """
+    breadths = 1 + 0.4 * np.log([len(dimension.words()) for dimension in topic.dimensions])
+    return min(_HALF_COVERAGE_A_KEYWORD * float(np.sqrt(weights) @ breadths), _MOST_HALF_COVERAGE)
 
 
 def _sample(text: str) -> str:

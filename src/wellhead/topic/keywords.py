@@ -1,8 +1,8 @@
 """Finding the topics' words and phrases among a text's stems."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
-from wellhead.text import Analyzer, stem
+from wellhead.text import Analyzer, fold, stem
 from wellhead.topic.expansion import Dimension
 from wellhead.topic.frequencies import is_han
 
@@ -19,6 +19,8 @@ class Keywords:
     def __init__(self, dimensions: Sequence[Dimension], analyzer: Analyzer) -> None:
         self._dimensions: dict[str, list[int]] = {}
         self._beginnings: set[str] = set()
+        # A user's 鸟 is meant to be found in 候鸟; a thesaurus has too many such characters.
+        self._characters = {fold(k) for d in dimensions for k in d.keywords if len(k) == 1}
         for number, dimension in enumerate(dimensions):
             for phrase in dimension.words():
                 stems = [stem(word) for word in analyzer.tokens(" ".join(phrase.split()))]
@@ -31,6 +33,8 @@ class Keywords:
         """The dimensions of a word; a Han word also has those of its parts: 石油 in 石油大学."""
         found = set(self._dimensions.get(term, ()))
         if is_han(term):
+            for character in self._characters.intersection(term):
+                found.update(self._dimensions.get(character, ()))
             for start in range(len(term) - 1):
                 for end in range(start + 2, min(start + _LONGEST_INNER, len(term)) + 1):
                     found.update(self._dimensions.get(term[start:end], ()))
@@ -49,6 +53,24 @@ class Keywords:
             if phrase not in self._beginnings:
                 break
         return found
+
+
+class Hints(dict[str, float]):
+    """Names that suggest a topic without proving it. They steer the crawl, and judge no page."""
+
+    def __init__(self, dimensions: Sequence[Dimension], weights: Iterable[float]) -> None:
+        for dimension, weight in zip(dimensions, weights, strict=True):
+            for hint in {_stems(hint) for sense in dimension.senses for hint in sense.hints}:
+                self[hint] = self.get(hint, 0) + weight
+
+    def weight(self, name: str) -> float:
+        """That of a whole name, or half that of its last word: an `Arctic fox` is a fox."""
+        stems = _stems(name.partition("(")[0].lower())
+        return self.get(stems) or self.get(stems.rpartition(" ")[2], 0) / 2
+
+
+def _stems(name: str) -> str:
+    return " ".join(map(stem, name.split()))
 
 
 def _beginnings(stems: list[str]) -> Iterator[str]:

@@ -26,6 +26,9 @@ class Thesaurus(Protocol):
     def narrower(self, sense: str) -> Sequence[str]:
         """The ids of the concepts one level below."""
 
+    def defined_by(self, word: str) -> Sequence[str]:
+        """The ids of the concepts whose definition uses a word."""
+
 
 class Listed:
     """A thesaurus that is read whole into memory."""
@@ -48,3 +51,6 @@ class Listed:
 
     def narrower(self, sense: str) -> Sequence[str]:
         return self._below.get(sense, ())
+
+    def defined_by(self, word: str) -> Sequence[str]:
+        return ()

@@ -1,5 +1,6 @@
 """The nouns of a WordNet database folder, in the format of wndb(5WN)."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -46,6 +47,11 @@ class WordNet:
             for symbol, offset in zip(pointers[::4], pointers[1::4], strict=False)
             if symbol in _HYPONYM_POINTERS
         ]
+
+    def defined_by(self, word: str) -> Sequence[str]:
+        used = re.compile(rf"\b{re.escape(word)}s?\b", re.IGNORECASE).search
+        senses = (f"{offset}-n" for offset, row in self._data.items() if word[1:] in row)
+        return [sense for sense in senses if used(self._synset(sense)[2])]
 
     def _synset(self, sense: str) -> tuple[list[str], list[str], str]:
         try:

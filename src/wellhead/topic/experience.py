@@ -1,0 +1,159 @@
+"""What the fetched pages have taught about words, and what that says of a page or a link.
+
+Nobody labels the pages: each counts as relevant by the share that it is believed to be.
+"""
+
+import math
+from enum import IntEnum
+
+import numpy as np
+
+from wellhead.topic.arrays import Floats, Ints
+from wellhead.topic.candidates import Rows
+from wellhead.topic.clues import ANCHOR, CONTEXT, HINT, NEIGHBOURS, Clues, idf
+from wellhead.topic.reader import FEATURES, RARITY_BITS
+
+LINK_BIAS = -4.5
+LINK_WEIGHTS = {
+    "keywords in the name": 3.0,
+    "hints in the name": 1.5,
+    "keywords around it": 1.0,
+    "keywords in neighbouring links": 1.7,
+    "the name's words lean to relevant pages": 1.2,
+    "its least such word": 2.0,
+    "name's words known": 1.2,
+    "the words around it lean to relevant pages": 1.8,
+    "what such names led to": 9.0,
+    "what such contexts led to": 22.0,
+    "what its folder led to": 1.0,
+    "the name's words are rare": 2.4,
+    "one of them is very rare": 0.4,
+    "belief in its parents": 0.4,
+    "relevant parents": 0.8,
+    "other parents": -0.55,
+    "what its parents led to": 1.5,
+    "parents' hits": 0.3,
+    "parents' tries": 0.3,
+}
+PAGE_BIAS = -1.25
+PAGE_WEIGHTS = {
+    "strength": 0.48,
+    "its logarithm": 1.13,
+    "its words lean to relevant pages": 0.52,
+    "likeness to the examples": 1.67,
+}
+
+
+class Tally(IntEnum):
+    RELEVANT = 0
+    OTHER = 1
+    EXAMPLES = 2
+    NAME_HITS = 3
+    NAME_TRIES = 4
+    CONTEXT_HITS = 5
+    CONTEXT_TRIES = 6
+
+
+_OF_PAGES = slice(Tally.RELEVANT, Tally.EXAMPLES + 1)
+
+
+class Experience:
+    def __init__(self) -> None:
+        self.words = np.zeros((len(Tally), FEATURES), np.float32)
+        self.totals = np.zeros(len(Tally))
+
+    def belief(self, page: Clues, strength: float) -> float:
+        """The chance that a page is relevant."""
+        signals = self.page_signals(page, strength)
+        score = PAGE_BIAS + sum(weight * signals[name] for name, weight in PAGE_WEIGHTS.items())
+        return 1 / (1 + math.exp(-score))
+
+    def page_signals(self, page: Clues, strength: float) -> dict[str, float]:
+        sums = self.words[_OF_PAGES].take(page.page_words, axis=1) @ page.page_weights
+        relevant, other, examples = (sums / (self.totals[_OF_PAGES] + (1e-3, 1, 1e-3))).tolist()
+        likeness = math.log(examples + 0.01) + 3
+        return {
+            "strength": min(strength, 3),
+            "its logarithm": math.log(min(strength, 5) + 0.1),
+            "its words lean to relevant pages": math.log((relevant + 0.01) / (other + 0.01)),
+            "likeness to the examples": likeness if self.totals[Tally.EXAMPLES] else 0,
+        }
+
+    def take_page(self, page: Clues, relevant: float, other: float, example: float) -> None:
+        for tally, share in enumerate((relevant, other, example)):
+            if share:
+                self.words[tally][page.page_words] += np.float32(share) * page.page_weights
+                self.totals[tally] += share
+
+    def take_link(self, link: Rows, belief: float) -> None:
+        """A link with these words led to a page that is believed so far."""
+        name = np.append(link["name"], link["folder"])
+        for hits, words in ((Tally.NAME_HITS, name), (Tally.CONTEXT_HITS, link["contexts"])):
+            features = words[words > 0] >> RARITY_BITS
+            self.words[hits][features] += belief
+            self.words[hits + 1][features] += 1
+            self.totals[hits] += belief
+            self.totals[hits + 1] += 1
+
+    def scores(self, links: Rows, parents: Rows) -> Floats:
+        """The log-odds that each link leads to a relevant page."""
+        signals = self.link_signals(links, parents)
+        columns = np.array([signals[name] for name in LINK_WEIGHTS])
+        return LINK_BIAS + np.array(list(LINK_WEIGHTS.values())) @ columns
+
+    def link_signals(self, links: Rows, parents: Rows) -> dict[str, Floats]:
+        name, context = links["name"], links["contexts"].reshape(len(links), -1)
+        name_idf, context_idf = idf(name), idf(context)
+        name_words = np.maximum(np.count_nonzero(name, axis=1), 1)
+        name_lean = self._lean(name)
+        mentions = np.minimum(links["mentions"].T / np.maximum(links["descriptions"], 1), 1)
+        hits, tries = parents["hits"].sum(axis=1), parents["tries"].sum(axis=1)
+        parent_count = np.count_nonzero(links["parents"], axis=1)
+        return {
+            "keywords in the name": mentions[ANCHOR],
+            "hints in the name": mentions[HINT],
+            "keywords around it": np.minimum(mentions[CONTEXT], 0.5),
+            "keywords in neighbouring links": mentions[NEIGHBOURS],
+            "the name's words lean to relevant pages": _mean(name_lean, name_idf, 0.5),
+            "its least such word": name_lean.min(axis=1),
+            "name's words known": np.sqrt(self.words[1][name >> 4].max(axis=1)),
+            "the words around it lean to relevant pages": _mean(
+                self._lean(context), context_idf, 2
+            ),
+            "what such names led to": self._yields(name, Tally.NAME_HITS).sum(axis=1) / name_words,
+            "what such contexts led to": _mean(
+                self._yields(context, Tally.CONTEXT_HITS), context > 0, 3
+            ),
+            "what its folder led to": self._yields(links["folder"], Tally.NAME_HITS, 8),
+            "the name's words are rare": name_idf.sum(axis=1) / name_words,
+            "one of them is very rare": name_idf.max(axis=1) >= 1,
+            "belief in its parents": parents["belief"].sum(axis=1) / parent_count,
+            "relevant parents": np.log1p(links["belief"]),
+            "other parents": np.log1p(links["sightings"] - links["belief"]),
+            "what its parents led to": (hits - self._harvest() * tries) / (tries + 4),
+            "parents' hits": np.log1p(hits / parent_count),
+            "parents' tries": np.log1p(tries / parent_count),
+        }
+
+    def _lean(self, words: Ints) -> Floats:
+        """From -1 for a word of irrelevant pages alone to 1 for one of relevant pages alone."""
+        features = words >> RARITY_BITS
+        relevant, other = (
+            self.words[tally].take(features) / float(self.totals[tally] + 1)
+            for tally in (Tally.RELEVANT, Tally.OTHER)
+        )
+        return (relevant - other) / (relevant + other + 0.01)
+
+    def _yields(self, words: Ints, hits: Tally, doubt: int = 3) -> Floats:
+        """How much better than the crawl as a whole the links with each word have done."""
+        found, tries = (self.words[tally].take(words >> RARITY_BITS) for tally in (hits, hits + 1))
+        return (found - self._harvest() * tries) / (tries + doubt)
+
+    def _harvest(self) -> float:
+        return float((self.totals[Tally.NAME_HITS] + 1) / (self.totals[Tally.NAME_TRIES] + 2))
+
+
+def _mean(values: Floats, weights: Floats, doubt: float) -> Floats:
+    """Of each row, and nearer to 0 the less weight the row has."""
+    means: Floats = (values * weights).sum(axis=1) / (weights.sum(axis=1) + doubt)
+    return means
