@@ -100,13 +100,15 @@ def main() -> None:
         figure = f"{sum(right)} of {len(right)}"
         results.append((f"Example rule: {name} right", figure, "98%", mean(right) >= 0.98))
 
-    fields = learn_template(pages[::2])
-    learned = SiteSettings("learned", "*", fields={k: tuple(v) for k, v in fields.items()})
+    fields, remove = learn_template(pages[::2])
+    settings = {"name": "learned", "match": "*", "fields": fields, "remove": remove}
+    learned = msgspec.convert(settings, SiteSettings)
     pairs = list(zip(read(learned), by_example, strict=True))[1::2]
     f1 = mean(rouge_l(ours.text, example.text) for ours, example in pairs)
     results.append(("Learned template: content F1 on unseen entries", f1, ".90", f1 >= 0.9))
     print_targets(results)
-    print_table(["Learned field", "Paths"], [(k, ", ".join(v)) for k, v in fields.items()])
+    paths = fields | {"remove": remove}
+    print_table(["Learned", "Paths"], [(name, ", ".join(found)) for name, found in paths.items()])
 
 
 if __name__ == "__main__":

@@ -209,7 +209,7 @@ class Collection(Reader):
         """What would be read from saved pages, by this collection's rules if it has any."""
         from wellhead.collection import rules
 
-        return rules.extract_files(self.settings(), [Path(path) for path in paths], url)
+        return rules.extract_saved(self.folder, [Path(path) for path in paths], url)
 
     def try_rule(self, site: SiteSettings, url: str) -> Page:
         """What a rule, saved or not, reads from the stored copy of a page."""

@@ -26,10 +26,14 @@ class Template(Struct):
     name: str
     match: str
     fields: dict[str, list[str]]
+    remove: list[str]
 
     def write_to(self, document: Any) -> None:
         table = edits.named_table(document, "site", self.name)
         table.setdefault("match", self.match)
+        if isinstance(table.get("remove"), str):
+            table["remove"] = [table["remove"]]
+        edits.extend(table, "remove", self.remove)
         table.setdefault("fields", tomlkit.table()).update(self.fields)
 
     def toml(self) -> str:
@@ -38,9 +42,14 @@ class Template(Struct):
         return tomlkit.dumps(document)
 
 
+def extract_saved(folder: Path, paths: Sequence[Path], url: str | None) -> Iterator[Page]:
+    """`extract_files` by a collection's settings, in which a bad rule is named by its line."""
+    return extract_files(SettingsFile(folder).read(_compiled), paths, url)
+
+
 def extract_files(settings: Settings, paths: Sequence[Path], url: str | None) -> Iterator[Page]:
     """With no `url`, a rule is chosen by the page's canonical URL, or for being the only one."""
-    rules = [extract.Rule(site) for site in settings.sites]
+    rules = _compiled(settings)
     address = urls.from_user(url) if url else None
     most_bytes = int(settings.limits.body_megabytes * 2**20)
     for path in paths:
@@ -87,16 +96,22 @@ def learn(folder: Path, typed_host: str, *, save: bool) -> Template:
         captures = [warc.read_record(segments.raw(page.place())) for page in pages]
     if not captures:
         raise InputError(f"{folder} has no stored page of {host}: crawl some first")
-    fields = learn_template([(c.url, c.content_type, c.body) for c in captures])
+    learned = learn_template([(c.url, c.content_type, c.body) for c in captures])
+    if not learned.fields:
+        raise InputError(f"the pages of {host} share no markup that a rule could name")
     sites = SettingsFile(folder).read().sites
     known = next((s for s in sites if any(urls.glob(s.match)(c.url) for c in captures)), None)
     if known:
-        template = Template(known.name, known.match, fields)
+        template = Template(known.name, known.match, *learned)
     else:
-        template = Template(host, f"{urls.origin(captures[0].url)}/*", fields)
+        template = Template(host, f"{urls.origin(captures[0].url)}/*", *learned)
     if save:
         editing.edit(folder, template.write_to)
     return template
+
+
+def _compiled(settings: Settings) -> list[extract.Rule]:
+    return [extract.Rule(site) for site in settings.sites]
 
 
 def _rule(

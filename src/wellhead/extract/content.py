@@ -74,6 +74,8 @@ def main_content(body: Element, heading: Element | None, genre: Genre, length: i
     # With no sign of an article, a scrap of prose is not what the page is for: it is a portal.
     least = 0 if genre == Genre.ARTICLE or heading else _PORTAL_BYTES
     article = find_article(body, heading, suspects, least)
+    if article == body:
+        _strip_edges(body, heading)
     if comments and _DISCUSSION_RATIO * size(article.text) < size(discussion.text):
         article.append(discussion)
     return article

@@ -25,6 +25,7 @@ _COMPACT = re.compile(r"\s*((?:19|20)\d\d)(\d\d)(\d\d)(?:\d{4}|\d{6})?\b")
 _TIME = re.compile(r"(\d\d?):(\d\d(?::\d\d)?)")
 _CHANGED = re.compile(r"更新|修改|修[订訂]|编辑于|編輯於|updated|modified|edited|revised", re.I)
 _PUBLISHED = re.compile(r"[发發][布佈表]|(?:日期|时间|時間)\s?[:：]|published|posted|date:", re.I)
+_BYLINE = re.compile(r"[-/.:\d\s年月日|]{8,200}+(?:[来來]源|作者)")
 _FIRST_WEB_PAGE = "1991"
 _MOST_YEARS = 200
 _EDGE_LENGTH = 5000
@@ -64,7 +65,7 @@ def labelled_date(text: str) -> str | None:
         label = " ".join(text[max(0, start - 4 * _LABEL_REACH) : start].split())[-_LABEL_REACH:]
         if _CHANGED.search(label) and plausible(day):
             return day
-        if not published and _PUBLISHED.search(label):
+        if not published and (_PUBLISHED.search(label) or _BYLINE.match(text, start)):
             published = plausible(day)
     return published
 

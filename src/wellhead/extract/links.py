@@ -123,7 +123,9 @@ def collect(
     itself = resolver.url
     for url, element in zip(resolver.resolve_all(hrefs), elements, strict=True):
         if url and url != itself and not anchors.get(url):
-            anchors[url] = " ".join(element.text.split())[:ANCHOR_LENGTH] or _label(element)
+            anchors[url] = " ".join(element.text.lstrip()[:ANCHOR_LENGTH].split()) or _label(
+                element
+            )
             sources[url] = element
     texts = list(anchors.values())
     if not "".join(texts).isprintable():
@@ -134,7 +136,7 @@ def collect(
 def _label(link: Element) -> str:
     """What stands for the text of a link that has none."""
     image = next(link.iter_elements("img"), link)
-    return one_line(image.attr("alt") or link.attr("title") or "")[:ANCHOR_LENGTH]
+    return one_line((image.attr("alt") or link.attr("title") or "")[:ANCHOR_LENGTH])
 
 
 def _context(link: Element) -> str:

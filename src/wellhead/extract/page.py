@@ -65,7 +65,8 @@ def extract_page(
     else:
         raise Unreadable("unsupported type", kind)
     page.noindex = not directives.isdisjoint(("noindex", "none"))
-    page.title = page.title[: summary.TITLE_LENGTH] or _first_line_or_name(page.text, url)
+    page.title = page.title or _first_line_or_name(page.text, url)
+    page.title = page.title[: summary.TITLE_LENGTH].rstrip()
     page.abstract = page.abstract or summary.first_paragraph(page.text, page.title)
     page.language = summary.language(page.text or page.title, page.language)
     return page
@@ -168,4 +169,4 @@ def _lines_after(heading: Element) -> list[str]:
 def _first_line_or_name(text: str, url: str) -> str:
     line = text[:200].partition("\n")[0].strip("#=*- ")
     name = unquote(url.partition("?")[0].rstrip("/").rpartition("/")[2])
-    return line if 0 < len(line) <= 120 else one_line(name)[: summary.TITLE_LENGTH]
+    return line if 0 < len(line) <= 120 else one_line(name)

@@ -59,7 +59,12 @@ class Rule:
                     match.extract()
         found = {}
         for name, paths in self.fields.items():
-            if text := next(filter(None, (path.text(document) for path in paths)), None):
+            # A page has one title, though a path such as //h1 may match its sections too.
+            texts = (
+                next(path.texts(document), "") if name == "title" else path.text(document)
+                for path in paths
+            )
+            if text := next(filter(None, texts), None):
                 found[name] = text
         return found
 

@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Iterable
 
 from wellhead import urls
-from wellhead.extract.markup import decode, parse
+from wellhead.extract.markup import as_html, decode, parse
 from wellhead.extract.result import Unreadable
 
 MAX_BYTES = 64 * 1024 * 1024
@@ -50,7 +50,7 @@ def read_sitemap(body: bytes, content_type: str, url: str) -> tuple[list[str], l
             raise Unreadable("not a sitemap", "it is no sitemap, feed or list of URLs")
         return pages, []
     # The HTML parser forgives the bare "&" and cut-off ends of real sitemaps, but lacks CDATA.
-    document = parse(_CDATA.sub(lambda data: html.escape(data[1]), text))
+    document = parse(as_html(_CDATA.sub(lambda data: html.escape(data[1]), text)))
     if root["name"] in ("urlset", "sitemapindex"):
         tag = f"{root['prefix'].lower()}:loc" if root["prefix"] else "loc"
         found = _resolved(url, (place.text for place in document.iter_elements(tag)))

@@ -36,26 +36,26 @@ def own_title(title: str, headings: Sequence[str], site_name: str = "") -> str:
     title = title[: 2 * TITLE_LENGTH]
     headings = [heading for heading in headings if heading and heading != site_name]
     if not title or title == site_name:
-        return (headings[0] if headings else title)[:TITLE_LENGTH]
+        return headings[0] if headings else title
     if headings[:1] == [title]:
-        return title[:TITLE_LENGTH]
+        return title
     cuts = list(_SEPARATOR.finditer(title))
     heads = [title[: cut.start()] for cut in cuts if cut.start()]
     for heading in headings if cuts else ():
         if title in heading:
-            return title[:TITLE_LENGTH]
+            return title
         named = [head for head in reversed(heads) if head in heading]
         named += [head for head in heads if heading in head]
         # A heading that ends the title is as often the site's name, which is then the shorter.
         if 2 * len(heading) > len(title):
             named += [heading for cut in cuts if title[cut.end() :] == heading]
         if named:
-            return named[0][:TITLE_LENGTH]
+            return named[0]
     for cut in cuts if site_name else ():
         before, after = title[: cut.start()], title[cut.end() :]
         if before and after and site_name in (before, after):
-            return (before if after == site_name else after)[:TITLE_LENGTH]
-    return title[:TITLE_LENGTH]
+            return before if after == site_name else after
+    return title
 
 
 def shown_title(title: str, text: str) -> str:
@@ -108,7 +108,7 @@ def language(text: str, declared: str = "") -> str:
             return "ja" if 6 * len(_KANA.findall(written)) > len(written) else "zh"
     if sample.isascii() and declared == "en":
         return "en"
-    if len(_ENGLISH.intersection(sample.split())) >= 3:
+    if len(_ENGLISH.intersection(sample.split())) >= (2 if sample.isascii() else 3):
         return "en"
     if sample.isascii() and not _PLAIN_WORDS.search(sample):
         # Code, names and tables: the detector would only guess.

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean, median
+from typing import NamedTuple
 
 from turbohtml import Document, Element
 
@@ -27,8 +28,10 @@ _MAX_CANDIDATES = 600
 _MAX_PATHS = 3
 _FRAME_SHARE = 0.4
 _GOOD_FIT = 0.5
+_MAX_REMOVALS = 8
 _NAME = re.compile(r"[A-Za-z_][\w-]*", re.ASCII)
 _TELLING_TAGS = ("h1", "h2", "main", "article", "time", "body")
+_BOXES = ("div", "ul", "ol", "dl", "table", "form", "section", "nav", "header", "footer", "aside")
 _ABSTRACT_NAME = re.compile(r"summary|abstract|intro|lead|standfirst|excerpt|zhaiyao", re.I)
 _SENTENCE_MARK = re.compile(r"[，。；！？]|[a-z][,.;!?](?: |$)")
 
@@ -52,8 +55,13 @@ Fit = Callable[[_Sample, str], float]
 """How well a candidate gives a field on a page, from 0 to 1."""
 
 
-def learn_template(pages: Sequence[tuple[str, str, bytes]]) -> dict[str, list[str]]:
-    """The `[site.fields]` of a rule for pages given as (URL, content type, body)."""
+class Learned(NamedTuple):
+    fields: dict[str, list[str]]
+    remove: list[str]
+
+
+def learn_template(pages: Sequence[tuple[str, str, bytes]]) -> Learned:
+    """The settings of a rule for pages given as (URL, content type, body)."""
     samples = list(_samples(pages))
     if len(samples) < 2:
         raise InputError("a template is learned by comparing pages: two HTML pages are needed")
@@ -73,7 +81,8 @@ def learn_template(pages: Sequence[tuple[str, str, bytes]]) -> dict[str, list[st
         "modified": _date_fit,
     }
     fields = {name: _choose(samples, candidates, fit) for name, fit in fits.items()}
-    return {name: paths for name, paths in fields.items() if paths}
+    fields = {name: paths for name, paths in fields.items() if paths}
+    return Learned(fields, _frame_inside(samples, candidates, fields, frame))
 
 
 def _samples(pages: Sequence[tuple[str, str, bytes]]) -> Iterator[_Sample]:
@@ -134,6 +143,57 @@ def _choose(samples: list[_Sample], candidates: list[str], fit: Fit) -> list[str
     return chosen
 
 
+def _frame_inside(
+    samples: list[_Sample], candidates: list[str], fields: dict[str, list[str]], frame: set[str]
+) -> list[str]:
+    """Paths to the menus that the site keeps inside its content's container."""
+    texts = [_lines(sample, fields.get("text", [])) for sample in samples]
+    wanted = ", ".join(path.removeprefix("css:") for paths in fields.values() for path in paths)
+    menus = {
+        selector: lines
+        for selector in (candidates if wanted else ())
+        if (lines := _menu_lines(samples, selector, wanted, frame))
+    }
+
+    def gain(selector: str) -> int:
+        return sum(_length(a & b) for a, b in zip(menus[selector], texts, strict=True))
+
+    least = 0.005 * sum(map(_length, texts))
+    chosen: list[str] = []
+    while menus and len(chosen) < _MAX_REMOVALS and gain(best := max(menus, key=gain)) > least:
+        chosen.append(f"css:{best}")
+        for text, menu in zip(texts, menus.pop(best), strict=True):
+            text -= menu
+    return chosen
+
+
+def _menu_lines(
+    samples: list[_Sample], selector: str, wanted: str, frame: set[str]
+) -> list[set[str]]:
+    """Its lines on each page, if a candidate is a block with no field and no content of its own."""
+    held = []
+    own = whole = 0
+    for sample in samples:
+        for block in sample.document.select(selector):
+            if block.tag not in _BOXES or block.matches(wanted) or block.select_one(wanted):
+                return []
+        held.append(_lines(sample, [f"css:{selector}"]))
+        own += _length((held[-1] & sample.content) - frame)
+        whole += _length(held[-1])
+        if own > 0.5 * whole:
+            return []
+    return held if own <= 0.05 * whole else []
+
+
+def _lines(sample: _Sample, paths: list[str]) -> set[str]:
+    texts = (Path(path).text(sample.document) for path in paths)
+    return set(next(filter(None, texts), "").splitlines())
+
+
+def _length(lines: set[str]) -> int:
+    return sum(map(len, lines))
+
+
 def _typical(scores: list[float]) -> float:
     """The median keeps a few odd pages, such as the home page, from choosing for all."""
     return round(median(scores) + 0.5 * fmean(scores), 2)
@@ -171,12 +231,12 @@ def _date_fit(sample: _Sample, selector: str) -> float:
 def _text_fit(sample: _Sample, selector: str, frame: set[str]) -> float:
     """F1 against the page's own sentences, tables and code. A stray label costs half."""
     wanted = sample.substance - frame
-    total = sum(map(len, wanted))
+    total = _length(wanted)
     if not total or sample.lengths[selector] < 0.3 * total:
         return 0.0
-    lines = set(Path(f"css:{selector}").text(sample.document).split("\n"))
-    found = sum(map(len, lines & wanted))
+    lines = _lines(sample, [f"css:{selector}"])
+    found = _length(lines & wanted)
     others = lines - wanted
     labels = (others & sample.content) - frame
-    stray = sum(map(len, others - labels)) + 0.5 * sum(map(len, labels))
+    stray = _length(others - labels) + 0.5 * _length(labels)
     return 2 * found / (total + found + stray)
