@@ -1,6 +1,7 @@
 """Crawl and index the test web with no delay, beside two Scrapy processes that only write text."""
 
 import argparse
+import os
 import shlex
 import sys
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from urllib.parse import unquote
 from benchmarks import testweb
 from benchmarks.support.processes import Run, measure
 from benchmarks.support.product import ask, scratch, wellhead
-from benchmarks.support.table import note, print_machine, print_table, print_targets
+from benchmarks.support.table import conclude, note, print_machine, print_table
 
 SPIDER = Path(__file__).with_name("peers") / "scrapy_spider.py"
 SCRAPY_FIRST_HALF = {0, 1, 2, 3, 7}
@@ -46,6 +47,7 @@ def run_wellhead(name: str, web: testweb.Web, folder: Path, options: list[str]) 
 
 def run_scrapy(web: testweb.Web, folder: Path) -> Crawl:
     note("Scrapy: crawling")
+    os.sync()  # it must not wait for what Wellhead wrote
     first = SCRAPY_FIRST_HALF if len(web.seeds) == 9 else range(0, len(web.seeds), 2)
     halves = [[s for row, s in enumerate(web.seeds) if (row in first) == side] for side in (1, 0)]
     scrapy = [sys.executable, "-m", "scrapy", "runspider", SPIDER]
@@ -76,9 +78,13 @@ def print_crawls(crawls: list[Crawl]) -> None:
     )
 
 
-def own_targets(crawl: Crawl) -> list[tuple]:
+def own_targets(crawl: Crawl, folder: Path) -> list[tuple]:
     megabytes, repeated = crawl.run.peak_megabytes, crawl.log.repeated
+    status = ask("status", folder)
+    left, share = status["waiting"] + status["processing"], status["indexed"] / len(crawl.pages)
     return [
+        (f"{crawl.name}: URLs left waiting", left, "0", left == 0),
+        (f"{crawl.name}: pages searchable at exit", f"{share:.2%}", "at least 99%", share >= 0.99),
         (f"{crawl.name}: peak MB of all processes", megabytes, "under 1,000", megabytes < 1000),
         (f"{crawl.name}: URLs requested twice", repeated, "0", repeated == 0),
     ]
@@ -116,17 +122,16 @@ def main() -> None:
     if args.keep and args.keep.exists():
         parser.error(f"{args.keep} exists, and a crawl of it would only resume")
     sites = testweb.manuals(args.only)
+    testweb.warm(sites)
 
     with scratch() as folder:
         collection = args.keep or folder / "usual"
         with testweb.serve(sites) as web:
             ours = run_wellhead("Wellhead", web, collection, args.options)
-            crawls, targets = [ours], own_targets(ours)
+            crawls, targets = [ours], own_targets(ours, collection)
             if not args.no_peer:
                 crawls.append(run_scrapy(web, folder))
                 targets += peer_targets(*crawls)
-        indexed = ask("status", collection)["indexed"]
-        targets.append(("Pages searchable at exit", indexed, "", None))
         if not args.only:
             targets += known_page_targets(collection)
         if args.hosts:
@@ -135,7 +140,7 @@ def main() -> None:
                 large = run_wellhead(name, web, folder / "large", args.options)
             growth = ours.per_second / large.per_second - 1
             crawls.append(large)
-            targets += own_targets(large)
+            targets += own_targets(large, folder / "large")
             targets.append(
                 ("Growth in time a page", f"{growth:+.0%}", "30% at most", growth <= 0.3)
             )
@@ -143,7 +148,7 @@ def main() -> None:
     print("The test web: Debian's HTML manuals. Pages are counted in the server's log.")
     print_machine()
     print_crawls(crawls)
-    print_targets(targets)
+    conclude(targets)
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from pathlib import Path
 from benchmarks import testweb
 from benchmarks.support.processes import background
 from benchmarks.support.product import WELLHEAD, Server, request, scratch, serving, wellhead
-from benchmarks.support.table import print_machine, print_targets
+from benchmarks.support.table import conclude, print_machine
 
 
 def write_chain(folder: Path, pages: int) -> None:
@@ -57,7 +57,7 @@ def main() -> None:
         raise SystemExit(f"The crawl ended with only {len(found_at)} watched pages found.")
     waits = [at - fetched_at[f"/{number}.html"] for number, at in enumerate(found_at)]
     print_machine()
-    print_targets(
+    conclude(
         [
             ("Median seconds from fetch to search", statistics.median(waits), "", None),
             (f"Longest of {len(waits)}", max(waits), "5 at most", max(waits) <= 5),

@@ -18,7 +18,7 @@ from benchmarks import testweb
 from benchmarks.support.corpus import exported
 from benchmarks.support.processes import Failed, background, family
 from benchmarks.support.product import WELLHEAD, request, scratch, serving, wellhead
-from benchmarks.support.table import note, print_machine, print_targets
+from benchmarks.support.table import conclude, note, print_machine
 
 GRACE_SECONDS = 5
 """How long workers have to notice that their owner is gone."""
@@ -143,7 +143,7 @@ def main() -> None:
     seconds = refetched / usual_requests * usual.seconds
     print(f"{tally['crawls']} crawls of {len(expected):,} pages of the test web, seed {args.seed}.")
     print_machine()
-    print_targets(
+    conclude(
         [
             ("Kills of the owner", tally["owner kills"], "", None),
             ("Kills of one of its child processes", tally["worker kills"], "", None),

@@ -10,25 +10,23 @@ import os
 import time
 from pathlib import Path
 
-import numpy as np
-
 from benchmarks import testweb
+from benchmarks.support import inputs
 from benchmarks.support.processes import Meter
 from benchmarks.support.product import scratch
-from benchmarks.support.table import note, print_machine, print_targets
-from wellhead import urls
+from benchmarks.support.table import conclude, note, print_machine
+from wellhead import Collection
+from wellhead.collection import access
 from wellhead.crawl import messages
 from wellhead.crawl.backlog import WaitingUrls
 from wellhead.crawl.discovery import new_row
 from wellhead.crawl.messages import Finished, Report, Task
-from wellhead.crawl.owner import Owner, own
+from wellhead.crawl.owner import Owner
 from wellhead.crawl.plan import Plan
 from wellhead.crawl.reading import PageReader
 from wellhead.formats.warc import resource_capture
 from wellhead.store.outcomes import Kind, Outcome, Result
 
-KNOWN_HOSTS = 20_000
-ROWS_AT_ONCE = 200_000
 LEASE_URLS = 128
 COMMIT_SECONDS = 1.0
 
@@ -48,20 +46,6 @@ def record(site: testweb.Site, plan: Plan) -> dict[str, bytes]:
         capture = resource_capture(url, time.time(), "text/html", file.read_bytes())
         reports[path] = messages.encode(Report(0, [reader.read(Task(url, Kind.PAGE), capture)]))
     return reports
-
-
-def known_url(number: int) -> str:
-    return f"http://known{number % KNOWN_HOSTS}.invalid/articles/{number}/a-title-of-some-words"
-
-
-def fill(owner: Owner, count: int) -> None:
-    """Add waiting URLs in the order of their keys, which is several times quicker."""
-    keys = np.fromiter((urls.key(known_url(n)) for n in range(count)), np.int64, count)
-    order = np.argsort(keys)
-    for start in range(0, count, ROWS_AT_ONCE):
-        numbers = order[start : start + ROWS_AT_ONCE].tolist()
-        owner.db.add_urls([new_row(known_url(number), Kind.PAGE, 0.1) for number in numbers])
-        owner.commit()
 
 
 def replay(owner: Owner, reports: dict[str, bytes], hosts: list[str]) -> int:
@@ -100,30 +84,27 @@ def main() -> None:
     [site] = testweb.manuals([args.site])
     hosts = [host_name(number) for number in range(1, args.hosts + 1)]
 
-    with scratch() as folder:
-        # With the whole web in scope, a link to another site is queued like any other.
-        seeds = [f"http://{host}{site.start}" for host in hosts]
-        (folder / "wellhead.toml").write_text(f"[crawl]\nscope = 'web'\nseeds = {seeds}\n")
-        plan = Plan.load(folder)
-        reports = record(site, plan)
-        note(f"Filling the web DB with {args.known:,} URLs")
-        with own(plan) as owner:
-            fill(owner, args.known)
+    with scratch() as parent:
+        # The whole web is in its scope, so a link to another site is queued like any other.
+        folder = inputs.copy(inputs.frontier(args.known), parent / "collection")
+        reports = record(site, Plan.load(folder))
         filled_bytes = size(folder, "webdb.sqlite")
-        os.sync()  # or the first commits would wait for the filling's writes
         note("Replaying")
-        with own(plan) as owner, Meter(os.getpid()) as meter:
+        with access.writing(folder) as owner, Meter(os.getpid()) as meter:
+            owner.db.add_urls([new_row(f"http://{h}{site.start}", Kind.PAGE, 1) for h in hosts])
             began = time.perf_counter()
             pages = replay(owner, reports, hosts)
             rate = pages / (time.perf_counter() - began)
         db_bytes = size(folder, "webdb.sqlite") - filled_bytes
         segment_bytes = size(folder, "segments/**/*")
+        stored = Collection(folder).readdb().statistics()["pages"]
 
     print(f"{pages:,} pages of Debian's manual `{args.site}`, with {args.known:,} URLs known.")
     print_machine()
-    print_targets(
+    conclude(
         [
             ("Pages/s into the web DB and segments", rate, "at least 3,000", rate >= 3000),
+            ("Pages found stored afterwards", stored, f"{pages:,}", stored == pages),
             ("CPU ms a page", meter.cpu_seconds / pages * 1000, "", None),
             ("Peak MB", meter.peak_megabytes, "", None),
             ("Web DB bytes a waiting URL", filled_bytes / max(1, args.known), "", None),

@@ -4,7 +4,7 @@ import argparse
 
 from benchmarks import testweb
 from benchmarks.support.product import scratch, wellhead
-from benchmarks.support.table import note, print_machine, print_targets
+from benchmarks.support.table import conclude, note, print_machine
 
 SITES = ["handbook", "office-zh", "apache", "postgres", "sqlite"]
 DELAY_SECONDS = 1
@@ -37,7 +37,7 @@ def main() -> None:
         f"{len(web.seeds)} hosts of the test web, {args.latency} ms latency, by the server's log."
     )
     print_machine()
-    print_targets(
+    conclude(
         [
             ("Pages/s that politeness allows", limit, "", None),
             (f"Pages/s after the first {SETTLING_SECONDS} s", rate, "", None),

@@ -2,17 +2,20 @@
 
 import argparse
 import json
+import os
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from benchmarks import testweb
 from benchmarks.peers import opensearch
-from benchmarks.support import corpus
+from benchmarks.support import corpus, inputs
 from benchmarks.support.load import Load, load, paths, require_wrk
-from benchmarks.support.product import request, scratch, serving, wellhead
-from benchmarks.support.table import note, print_machine, print_table, print_targets
+from benchmarks.support.product import ask, request, scratch, serving, wellhead
+from benchmarks.support.table import conclude, note, print_machine, print_table
 
 QUERIES = 2000
+WARMING_BYTES = 30_000_000
 SAMPLE = 100
 """Queries whose hits are counted, since an engine that finds nothing would be fast."""
 
@@ -20,6 +23,7 @@ SAMPLE = 100
 @dataclass(frozen=True)
 class Engine:
     name: str
+    documents: int
     indexing_seconds: float
     index_bytes: int
     hits_a_query: float
@@ -27,10 +31,10 @@ class Engine:
 
 
 def run_wellhead(
-    lines: Path, crawled: Path | None, queries: list[str], seconds: int
+    lines: Path, imported: Path, crawled: Path | None, queries: list[str], seconds: int
 ) -> tuple[Engine, list[tuple]]:
     note("Wellhead: importing")
-    imported = lines.with_name("imported")
+    os.sync()
     indexing = wellhead("import", imported, lines)
     # The crawled collection has the anchors and link scores that an import lacks.
     collection = crawled or imported
@@ -44,9 +48,10 @@ def run_wellhead(
         loaded = load(server, searches, seconds)
         load(server, suggestions, 2)
         search, suggest = (load(server, each, 3, connections=1) for each in (searches, suggestions))
+    documents = ask("status", imported)["indexed"]
     hits = sum(len(answer["hits"]) for answer in answers) / len(answers)
     share, failed = suggest.median_ms / search.median_ms, loaded.failed + suggest.failed
-    return Engine("Wellhead", indexing.seconds, size, hits, loaded), [
+    return Engine("Wellhead", documents, indexing.seconds, size, hits, loaded), [
         ("Failed requests", failed, "0", failed == 0),
         ("Median ms of a search, one at a time", search.median_ms, "", None),
         ("Median ms of a suggestion, one at a time", suggest.median_ms, "", None),
@@ -59,8 +64,12 @@ def run_opensearch(lines: Path, queries: list[str], seconds: int, warm_seconds: 
     note("OpenSearch: starting")
     with opensearch.running() as server, lines.open("rb") as file:
         note("OpenSearch: indexing")
+        opensearch.warm_indexing(server, file.readlines(WARMING_BYTES))
+        file.seek(0)
+        os.sync()
         indexing_seconds = opensearch.index(server, "pages", file)
         opensearch.merge(server, "pages")
+        documents = opensearch.call(server, "GET", "/pages/_count")["count"]
         bodies = [opensearch.query(query) for query in queries]
         answers = [opensearch.call(server, "POST", "/pages/_search", b) for b in bodies[:SAMPLE]]
         searches = [f"/pages/_search\t{json.dumps(body)}" for body in bodies]
@@ -70,14 +79,16 @@ def run_opensearch(lines: Path, queries: list[str], seconds: int, warm_seconds: 
         segments = opensearch.call(server, "GET", "/_cat/segments/pages?format=json&bytes=b")
     size = sum(int(segment["size"]) for segment in segments if segment["searchable"] == "true")
     hits = sum(len(answer["hits"]["hits"]) for answer in answers) / len(answers)
-    return Engine("OpenSearch", indexing_seconds, size, hits, loaded)
+    return Engine("OpenSearch", documents, indexing_seconds, size, hits, loaded)
 
 
 def peer_targets(ours: Engine, theirs: Engine, *, usual_size: bool) -> list[tuple]:
     importing = theirs.indexing_seconds / ours.indexing_seconds
     speed, goal = ours.load.per_second / theirs.load.per_second, 4 if usual_size else 2
     p99 = ours.load.p99_ms / theirs.load.p99_ms
+    hits = ours.hits_a_query / theirs.hits_a_query
     return [
+        ("Hits a query, as a share of OpenSearch's", hits, "at least 0.9", hits >= 0.9),
         (
             "Import speed, as a multiple of OpenSearch's",
             importing,
@@ -119,30 +130,37 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", default=(), help="site names from sites.tsv")
     parser.add_argument("--collection", type=Path, help="a crawl of the test web made earlier")
-    parser.add_argument("--documents", type=int, help="this many short documents, of its sentences")
+    parser.add_argument("--documents", type=int, help="instead, this many short documents")
+    parser.add_argument(
+        "--keep", type=Path, help="a new folder to leave the imported collection in"
+    )
     parser.add_argument("--seconds", type=int, default=15, help="of each measured load")
     parser.add_argument("--warm", type=int, default=120, help="seconds of load to warm OpenSearch")
     parser.add_argument("--no-peer", action="store_true", help="leave OpenSearch out")
-    parser.add_argument("--seed", type=int, default=1, help="of the queries and documents")
+    parser.add_argument("--seed", type=int, default=1, help="of the queries")
     args = parser.parse_args()
+    if args.keep and args.keep.exists():
+        parser.error(f"{args.keep} exists, and an import into it would find nothing new")
     require_wrk()
 
     with scratch() as folder:
-        crawled = args.collection or folder / "crawled"
-        if not args.collection:
-            note("Crawling the test web")
-            with testweb.serve(testweb.manuals(args.only)) as web:
-                wellhead("crawl", crawled, *web.seeds, "--delay", 0)
-        pages = corpus.exported(crawled)
+        if args.documents:
+            crawled, count, lines = None, args.documents, inputs.documents(args.documents)
+            with lines.open("rb") as file:
+                pages = list(map(json.loads, islice(file, 50_000)))
+        else:
+            crawled = args.collection or folder / "crawled"
+            if not args.collection:
+                note("Crawling the test web")
+                with testweb.serve(testweb.manuals(args.only)) as web:
+                    wellhead("crawl", crawled, *web.seeds, "--delay", 0)
+            pages = corpus.exported(crawled)
+            count, lines = len(pages), corpus.write_lines(folder / "documents.jsonl", pages)
         queries = corpus.queries(pages, QUERIES, args.seed)
-        count = args.documents or len(pages)
-        documents = corpus.short_documents(pages, count, args.seed) if args.documents else pages
-        lines = corpus.write_lines(folder / "documents.jsonl", documents)
         megabytes = lines.stat().st_size / 1e6
 
-        ours, targets = run_wellhead(
-            lines, None if args.documents else crawled, queries, args.seconds
-        )
+        imported = args.keep or folder / "imported"
+        ours, targets = run_wellhead(lines, imported, crawled, queries, args.seconds)
         engines = [ours]
         if not args.documents:
             memory = ours.load.peak_megabytes
@@ -150,12 +168,15 @@ def main() -> None:
         if not args.no_peer:
             engines.append(run_opensearch(lines, queries, args.seconds, args.warm))
             targets = peer_targets(*engines, usual_size=not args.documents) + targets
+    for engine in engines:
+        name, indexed = f"Documents that {engine.name} indexed", engine.documents
+        targets.append((name, indexed, f"{count:,}", indexed == count))
 
     print(f"{count:,} documents ({megabytes:,.0f} MB) of text from Debian's HTML manuals.")
     print(f"{len(queries):,} different queries, top ten with snippets, under `wrk -t1 -c8`.")
     print_machine()
     print_engines(engines)
-    print_targets(targets)
+    conclude(targets)
 
 
 if __name__ == "__main__":

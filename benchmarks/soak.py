@@ -15,7 +15,7 @@ from benchmarks.support import corpus
 from benchmarks.support.load import load, paths, require_wrk
 from benchmarks.support.processes import Failed, Sample, background
 from benchmarks.support.product import WELLHEAD, scratch, serving, wellhead
-from benchmarks.support.table import note, print_machine, print_table, print_targets
+from benchmarks.support.table import conclude, note, print_machine, print_table
 
 PARTS = 10
 
@@ -76,7 +76,7 @@ def main() -> None:
     print_table(
         ["Tenth of the run", *map(str, range(1, len(memory) + 1))], [["Server MB", *memory]]
     )
-    print_targets(
+    conclude(
         [
             ("Crawls finished", finished["crawl"], "at least 1", finished["crawl"] >= 1),
             ("Reindexes finished", finished["reindex"], "at least 1", finished["reindex"] >= 1),

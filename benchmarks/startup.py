@@ -48,6 +48,7 @@ def main() -> None:
         rows.append([f"`{name}`", medians[name], ratio, *verdict])
     print_machine()
     print_table(["Command", f"Median ms of {args.runs}", "Multiple", "Target", "Met"], rows)
+    sys.exit(any(met is False for *_, met in rows))
 
 
 if __name__ == "__main__":

@@ -63,6 +63,12 @@ def index(server: Server, name: str, lines: Iterable[bytes], definition: dict = 
     return seconds
 
 
+def warm_indexing(server: Server, lines: Iterable[bytes]) -> None:
+    """A server that has been up for a while has compiled its indexing code, so this one does."""
+    index(server, "warm-up", lines)
+    call(server, "DELETE", "/warm-up")
+
+
 def _bulks(lines: Iterable[bytes]) -> Iterator[bytes]:
     body = bytearray()
     for line in lines:

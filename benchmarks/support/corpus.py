@@ -33,6 +33,12 @@ def is_chinese(text: str) -> bool:
     return sum(map(len, CHINESE_WORD.findall(sample))) > len(sample) / 5
 
 
+def words(text: str, chinese: bool) -> list[str]:
+    if chinese:
+        return list(filter(CHINESE_WORD.fullmatch, rjieba.cut(text)))
+    return ENGLISH_WORD.findall(text.lower())
+
+
 def queries(pages: list[dict], count: int, seed: int) -> list[str]:
     """Different queries, Chinese and English in turn: one to three words of one passage."""
     chance = random.Random(seed)
@@ -45,14 +51,10 @@ def queries(pages: list[dict], count: int, seed: int) -> list[str]:
         chinese = languages[len(found) % len(languages)]
         text = chance.choice(by_language[chinese])
         start = chance.randrange(max(1, len(text) - 200))
-        passage = text[start : start + 300]
-        if chinese:
-            words = list(filter(CHINESE_WORD.fullmatch, rjieba.cut(passage)))
-        else:
-            words = ENGLISH_WORD.findall(passage.lower())
-        words = list(dict.fromkeys(words[1:-1]))  # the passage's ends may cut a word
-        if len(words) >= 3:
-            found[" ".join(chance.sample(words, chance.randint(1, 3)))] = None
+        # The passage's ends may cut a word.
+        choices = list(dict.fromkeys(words(text[start : start + 300], chinese)[1:-1]))
+        if len(choices) >= 3:
+            found[" ".join(chance.sample(choices, chance.randint(1, 3)))] = None
         if len(found) == count:
             break
     return list(found)

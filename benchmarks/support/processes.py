@@ -83,8 +83,9 @@ def family(pid: int) -> list[psutil.Process]:
 class Meter:
     """Samples the memory and CPU time of some process trees while its block runs."""
 
-    # Reading a process's PSS walks its page tables, so sampling often would slow what it measures.
     INTERVAL_SECONDS = 0.5
+    # Reading PSS walks a process's page tables: a large one is sampled less often, not slowed more.
+    MOST_OF_A_CORE = 0.02
 
     def __init__(self, *pids: int) -> None:
         self.samples: list[Sample] = []
@@ -113,8 +114,11 @@ class Meter:
         return sum(self._cpu.values()) - self._cpu_before
 
     def _watch(self) -> None:
-        while not self._stop.wait(self.INTERVAL_SECONDS):
+        cost = 0.0
+        while not self._stop.wait(max(self.INTERVAL_SECONDS, cost / self.MOST_OF_A_CORE)):
+            began = time.thread_time()
             self._sample()
+            cost = time.thread_time() - began
 
     def _sample(self) -> None:
         size = 0

@@ -28,6 +28,13 @@ def print_targets(rows: Iterable[tuple[str, object, str, bool | None]]) -> None:
     print_table(["Measure", "Figure", "Target", "Met"], rows)
 
 
+def conclude(rows: Sequence[tuple[str, object, str, bool | None]]) -> None:
+    """Print the targets, and exit 1 if one was missed."""
+    print_targets(rows)
+    if any(met is False for *_, met in rows):
+        raise SystemExit(1)
+
+
 def print_machine() -> None:
     cores = len(os.sched_getaffinity(0))
     print(f"{cores} cores ({platform.machine()}), Python {platform.python_version()}.\n")

@@ -21,6 +21,8 @@ from benchmarks.support.processes import background, free_port, require, wait_fo
 
 CACHE = Path(os.environ.get("TESTWEB_CACHE", Path(tempfile.gettempdir()) / "testweb"))
 SITES = Path(__file__).with_name("sites.tsv")
+OTHER_SITES = SITES.with_name("other-sites.tsv")
+"""Manuals that nothing was tuned to."""
 
 CONFIG = """\
 load_module /usr/lib/nginx/modules/ngx_http_echo_module.so;
@@ -134,6 +136,14 @@ def unpack(package: str, root: str) -> Path:
                 Path(f"{page}.gz").write_bytes(gzip.compress(page.read_bytes(), 3))
         (folder / "ready").touch()
     return folder / root
+
+
+def warm(sites: Sequence[Site]) -> None:
+    """Read what nginx will send, so that the first crawler does not pay for a cold disk."""
+    for site in sites:
+        for page in filter(Path.is_file, site.root.rglob("*.html.gz")):
+            page.read_bytes()
+    os.sync()
 
 
 @contextmanager
