@@ -81,12 +81,13 @@ def make_record(page: Page, text: bytes, shadow: bytes) -> Record:
 class Stored:
     """One record, read."""
 
-    __slots__ = ("_lowered", "_shadow", "_words", "summary", "text")
+    __slots__ = ("_lowered", "_words", "folded", "summary", "text")
 
     def __init__(self, summary: bytes, text: bytes, shadow: bytes) -> None:
         self.summary = summary
         self.text = text
-        self._shadow = shadow or text
+        self.folded = shadow or text
+        """The shadow, though its ASCII letters may be in either case."""
         self._lowered = shadow
         self._words = b""
 
@@ -100,7 +101,7 @@ class Stored:
     def ascii_words(self) -> bytes:
         """The shadow between two spaces, with a space for all but ASCII letters and digits."""
         if not self._words:
-            self._words = stringzilla.translate(b" %b " % self._shadow, _ASCII_WORDS)
+            self._words = stringzilla.translate(b" %b " % self.folded, _ASCII_WORDS)
         return self._words
 
     def hit(self) -> Hit:
@@ -161,6 +162,17 @@ class PageReader:
         if _checksum(data) != checksum:
             raise self._damage(row)
         return Stored(data[:summary_size], data[summary_size:text_end], data[text_end:])
+
+    def text_size(self, row: int) -> int:
+        size: int = self._row(row)[2]
+        return size
+
+    def excerpt(self, row: int, start: int, size: int) -> Stored:
+        """Some bytes of a text, which the record's checksum cannot vouch for."""
+        offset, summary_size, text_size, shadow_size, _ = self._row(row)
+        offset, size = offset + summary_size + start, min(size, text_size - start)
+        shadow = os.pread(self._records, size, offset + text_size) if shadow_size else b""
+        return Stored(b"", os.pread(self._records, size, offset), shadow)
 
     def _damage(self, row: int) -> DamageError:
         return DamageError(f"{self._path}: record {row} is damaged: run `wellhead check --repair`")

@@ -58,6 +58,9 @@ class SignalTable(NamedTuple):
     def places(self, keys: Integers) -> Integers:
         return _find(self.keys, keys)
 
+    def pagerank_at(self, place: int) -> float:
+        return round(self.pagerank.item(place) * 1e6) / 1e6  # A third of the cost of round(_, 6).
+
     def labels_of(self, places: Integers, digests: Integers) -> Integers:
         """Pages with the same label are one hit."""
         return np.where(self.digests[places] == digests, self.labels[places], digests)

@@ -112,7 +112,7 @@ class Snapshot:
         return int(self.signals.places(np.array([key]))[0])
 
     def pagerank(self, key: int) -> float:
-        return round(float(self.signals.pagerank[self.place(key)]), 6)
+        return self.signals.pagerank_at(self.place(key))
 
     def labels(self, rows: Integers) -> Integers:
         """Duplicates have the same label."""

@@ -7,8 +7,10 @@ is found wherever its characters stand together, however a segmenter would have 
 import re
 from operator import add
 
+import numpy as np
+
 from wellhead.text import CJK_RUN, fold, stem
-from wellhead.text.folding import PAD
+from wellhead.text.folding import PAD, code_points
 from wellhead.text.memo import Memo
 from wellhead.text.words import BLANK_SEPARATORS, CJK, WORD, has_cjk, parts, stem_uncached
 
@@ -19,6 +21,8 @@ NEAR_NAME = "~"
 
 _GAP = "|"
 """Takes a position between two runs, so that no word is found across punctuation."""
+_LONG_RUNS = 60
+"""From this many characters on, numpy pairs them faster than a loop."""
 _NAME_PIECE = re.compile(f"[{CJK}]+|{WORD.pattern}")
 _SECTION_NUMBER = re.compile(r"^(?:[a-z]\.)?(?:\d+\.)+\d*\s+")
 _QUALIFIER = re.compile(rf"\s[-–—|·]\s|\s\(|(?<=[{CJK}])[-_|(]|[_|](?=[{CJK}])")
@@ -27,16 +31,17 @@ _QUALIFIER = re.compile(rf"\s[-–—|·]\s|\s\(|(?<=[{CJK}])[-_|(]|[_|](?=[{CJK
 def word_terms(word: str) -> list[str]:
     """The terms of one folded word that is not CJK: its own first, then those of its parts."""
     word = word[:MAX_TERM_LENGTH]
-    return [stem_uncached(word), *map(stem_uncached, parts(word))]
+    return [stem(word), *map(stem, parts(word))]
 
 
-def _analyse_chunk(chunk: bytes) -> str:
-    if chunk.isalnum():
-        return stem_uncached(chunk[:MAX_TERM_LENGTH].decode())
-    return " ".join([term for word in WORD.findall(chunk.decode()) for term in word_terms(word)])
+def _analyse_chunk(chunk: bytes) -> bytes:
+    text = chunk.decode()
+    if text.isalnum():
+        return stem_uncached(text[:MAX_TERM_LENGTH]).encode()
+    return " ".join([term for word in WORD.findall(text) for term in word_terms(word)]).encode()
 
 
-CHUNK_TERMS = Memo(_analyse_chunk, 150_000)
+CHUNK_TERMS = Memo(_analyse_chunk, 200_000)
 
 
 def pairs(run: str) -> list[str]:
@@ -46,14 +51,23 @@ def pairs(run: str) -> list[str]:
 def analyse(shadow: bytes) -> tuple[str, str]:
     """Stems and character pairs, and single characters: each as terms between spaces."""
     folded = shadow.replace(PAD, b"")
-    runs: list[str] = []
+    runs = ""
     if has_cjk(folded):
         pieces = CJK_RUN.split(folded.decode())
-        runs, folded = pieces[1::2], " ".join(pieces[::2]).encode()
-    terms = list(map(CHUNK_TERMS.__getitem__, folded.translate(BLANK_SEPARATORS).split()))
-    for run in runs:
-        terms += map(add, run, run[1:])
-    return " ".join(terms), " ".join(_GAP.join(runs))
+        runs, folded = _GAP.join(pieces[1::2]), " ".join(pieces[::2]).encode()
+    chunks = folded.translate(BLANK_SEPARATORS).split()
+    stems = b" ".join(map(CHUNK_TERMS.__getitem__, chunks)).decode()
+    if len(runs) < _LONG_RUNS:
+        pairs = [pair for pair in map(add, runs, runs[1:]) if _GAP not in pair]
+        return " ".join([stems, *pairs]), " ".join(runs)
+    codes = code_points(runs)
+    cells = np.full((len(codes), 3), ord(" "), codes.dtype)
+    cells[:, 1] = codes
+    characters = cells[:, :2].tobytes().decode("utf-32-le")
+    cells[:-1, 2] = codes[1:]
+    is_letter = codes != ord(_GAP)
+    within_runs = cells.compress(is_letter[:-1] & is_letter[1:], axis=0)
+    return stems + within_runs.tobytes().decode("utf-32-le"), characters
 
 
 def join_characters(*characters: str) -> str:

@@ -7,17 +7,20 @@ from typing import Literal
 import numpy as np
 from msgspec import Struct
 
-from wellhead.index.snapshot import MAX_COPIES, Snapshot
+from wellhead.index.pagefile import Integers
+from wellhead.index.snapshot import MAX_COPIES
 from wellhead.records import Copy, Hit, Results
+from wellhead.search import totals
 from wellhead.search.facets import count_facets
+from wellhead.search.following import View
 from wellhead.search.plan import Plan
-from wellhead.search.ranking import MAX_LISTED, Ranking, Tier, Window
-from wellhead.search.snippets import snippet
+from wellhead.search.ranking import Ranking, Tier, Window
+from wellhead.search.snippets import Passage, add_snippets, best_passage
 
 Sort = Literal["relevance", "date"]
 
-_COUNTED_ROWS = 400
-"""With more matches than this, telling their duplicates apart would cost more than the search."""
+_COUNTED_ROWS = 5000
+"""No more matches than this are listed merely to tell their duplicates apart."""
 _FACET_ROWS = 20_000
 _READ_BYTES = 1 << 29
 _COUNTING_BYTES = 1 << 24
@@ -34,11 +37,12 @@ class _Group(Struct):
 
 
 class Answer:
-    def __init__(self, snapshot: Snapshot, plan: Plan, sort: Sort) -> None:
-        self._snapshot = snapshot
+    def __init__(self, view: View, plan: Plan, sort: Sort) -> None:
+        self._snapshot = view.snapshot
+        self._totals = view.totals
         self._plan = plan
         self._sort = sort
-        self._ranking = Ranking(snapshot, plan)
+        self._ranking = Ranking(view.snapshot, plan)
         self._groups: dict[int, _Group] = {}
         self._budget = _READ_BYTES
         self._complete = False
@@ -48,9 +52,12 @@ class Answer:
         groups = self._groups
         while len(groups) < end and next(self._matches, False):
             pass
-        shown = list(groups.items())[start:end]
-        hits = [self._hit(label, group, explain=explain) for label, group in shown]
-        results = Results(hits=hits)
+        shown = [
+            self._hit(label, group, explain=explain)
+            for label, group in list(groups.items())[start:end]
+        ]
+        add_snippets(shown, self._plan.needles)
+        results = Results(hits=[hit for hit, _ in shown])
         best = next(iter(groups.values()), None)
         results.all_words = best.window.tier > Tier.SOME_WORDS if best else False
         self._count(results, facets=facets)
@@ -73,36 +80,37 @@ class Answer:
                         continue
                 groups[labels[at]] = _Group(window, at)
                 yield True
-        self._complete = ranking.count() <= MAX_LISTED
+        self._complete = not ranking.is_cut_short
 
     def _passes(self, row: int) -> bool:
         page = self._snapshot.pages.read(row)
         self._budget -= len(page.text) + _BYTES_A_READ
         return all(check(row, page) for check in self._plan.checks)
 
-    def _hit(self, label: int, group: _Group, *, explain: bool) -> Hit:
+    def _hit(self, label: int, group: _Group, *, explain: bool) -> tuple[Hit, Passage]:
         snapshot, window, at = self._snapshot, group.window, group.at
         twins = [window.rows[at]]
         shown = at
         if window.labels.count(label) > 1:
-            others = np.flatnonzero(np.array(window.labels) == label)
+            others = [place for place, other in enumerate(window.labels) if other == label]
             twins = [window.rows[other] for other in others]
-            leads = others[snapshot.signals.leads[window.places[others]]]
-            if len(leads) and self._sort == "relevance":
-                lead = int(leads[0])
-                shown = lead if not self._plan.checks or self._passes(window.rows[lead]) else at
+            if self._sort == "relevance":
+                shown = next((other for other in others if self._leads(window, other)), at)
         row = window.rows[shown]
-        page = snapshot.pages.read(row)
-        hit = page.hit()
-        hit.snippet = snippet(page, hit, self._plan.needles)
-        hit.pagerank = round(snapshot.signals.pagerank.item(window.places.item(shown)), 6)
-        parts = window.parts(at)
-        hit.score = round(sum(parts.values()), 4)
+        hit, passage = best_passage(snapshot.pages, row, self._plan.needles)
+        place = window.places.item(shown)
+        hit.pagerank = snapshot.signals.pagerank_at(place)
+        hit.score = window.score(at)
         if explain:
-            hit.parts = parts
-        if len(twins) > 1 or snapshot.signals.has_copies.item(window.places.item(shown)):
+            hit.parts = window.parts(at)
+        if len(twins) > 1 or snapshot.signals.has_copies.item(place):
             hit.copies = self._copies(label, twins, row)
-        return hit
+        return hit, passage
+
+    def _leads(self, window: Window, at: int) -> bool:
+        """Whether a match is the page that stands for its duplicates."""
+        leads: bool = self._snapshot.signals.leads.item(window.places.item(at))
+        return leads and (not self._plan.checks or self._passes(window.rows[at]))
 
     def _copies(self, label: int, twins: list[int], shown: int) -> list[Copy]:
         """`twins` adds the exact copies that came after the signals."""
@@ -110,21 +118,37 @@ class Answer:
         return sorted(map(self._snapshot.copy, rows), key=attrgetter("id"))[:MAX_COPIES]
 
     def _count(self, results: Results, *, facets: bool) -> None:
-        snapshot, ranking = self._snapshot, self._ranking
+        snapshot = self._snapshot
         if self._plan.checks or (self._complete and not facets):
             self._budget = min(self._budget, _COUNTING_BYTES)
             for _ in self._matches:
                 pass
             results.total, results.total_is_exact = len(self._groups), self._complete
             rows = np.array([g.window.rows[g.at] for g in self._groups.values()], np.int64)
+        elif facets:
+            rows = self._count_by_listing(results, self._ranking.count(), _FACET_ROWS)
         else:
-            matches, hidden = ranking.count(), snapshot.commit.copies
-            results.total = max(matches - hidden, len(self._groups))
-            results.total_is_exact = not hidden
-            if not facets and not (hidden and matches <= _COUNTED_ROWS):
-                return
-            rows = snapshot.rows_of(ranking.any_word, min(matches, _FACET_ROWS))
-            results.total = max(results.total, len(set(snapshot.labels(rows).tolist())))
-            results.total_is_exact |= matches <= _FACET_ROWS
+            self._count_quickly(results)
+            return
         if facets:
             results.facets = count_facets(snapshot, rows)
+
+    def _count_quickly(self, results: Results) -> None:
+        hidden, words = self._snapshot.commit.copies, self._ranking.plain_words
+        if hidden and words and len(self._snapshot.pages.rows) <= totals.MAX_ROWS:
+            results.total = self._totals.with_any(words)
+            return
+        matches = self._ranking.count()
+        if hidden and matches < max(hidden * 20, _COUNTED_ROWS // 10):
+            self._count_by_listing(results, matches, _COUNTED_ROWS)
+        else:
+            results.total, results.total_is_exact = matches - hidden, not hidden
+
+    def _count_by_listing(self, results: Results, matches: int, limit: int) -> Integers:
+        """Returns the rows that were listed."""
+        snapshot, hidden = self._snapshot, self._snapshot.commit.copies
+        rows = snapshot.rows_of(self._ranking.matches, min(matches, limit))
+        listed = len(set(snapshot.labels(rows).tolist()))
+        results.total = max(listed, matches - hidden, len(self._groups))
+        results.total_is_exact = matches <= limit or not hidden
+        return rows

@@ -12,6 +12,7 @@ from wellhead.index.manifest import MANIFEST
 from wellhead.index.snapshot import Snapshot
 from wellhead.records import Hit
 from wellhead.search.queries import having
+from wellhead.search.totals import WordTotals
 from wellhead.search.wording import Synonyms
 
 _RETRY_SECONDS = 0.5
@@ -27,6 +28,7 @@ class View:
         self.synonyms: Synonyms = (
             previous.synonyms if previous and same else Synonyms(profile.synonyms)
         )
+        self.totals = WordTotals(snapshot)
         self.topic_hits: dict[str, list[Hit]] = {}
 
     @cached_property

@@ -19,11 +19,13 @@ _PADS = "\x01*"
 
 
 class Needle(Protocol):
-    def find(self, page: Stored, start: int, end: int) -> Span | None: ...
+    def find(self, page: Stored, start: int) -> Span | None: ...
 
 
 def for_word(term: str) -> Needle:
-    return StemNeedle(term) if term.isascii() and term.isalnum() else LiteralNeedle(term)
+    if is_cjk(term):
+        return CjkNeedle(term)
+    return StemNeedle(term) if term.isascii() and term.isalnum() else NameNeedle(term)
 
 
 class StemNeedle:
@@ -32,12 +34,12 @@ class StemNeedle:
     __slots__ = ("_prefix", "_term")
 
     def __init__(self, term: str) -> None:
-        self._term = term
+        self._term = term.encode()
         self._prefix = b" " + _common_prefix(term).encode()
 
-    def find(self, page: Stored, start: int, end: int) -> Span | None:
+    def find(self, page: Stored, start: int) -> Span | None:
         words = page.ascii_words  # One byte ahead of the text, so the space is at the word's start.
-        while (start := find(words, self._prefix, start, end + 1)) >= 0:
+        while (start := find(words, self._prefix, start)) >= 0:
             stop = words.find(b" ", start + 1) - 1
             if CHUNK_TERMS[words[start + 1 : stop + 1]] == self._term and (
                 stop - start > 1 or not page.text.startswith((b"++", b"#"), stop)
@@ -56,20 +58,30 @@ def _common_prefix(term: str) -> str:
     return term[:-1] if term.endswith(("e", "i", "y", "bl")) else term
 
 
-class LiteralNeedle:
-    """Chinese anywhere; other words, such as `std::vector`, where no letter touches them."""
-
-    __slots__ = ("_bounded", "_literal")
+class CjkNeedle:
+    __slots__ = ("_literal",)
 
     def __init__(self, term: str) -> None:
         self._literal = term.encode()
-        self._bounded = not is_cjk(term)
 
-    def find(self, page: Stored, start: int, end: int) -> Span | None:
+    def find(self, page: Stored, start: int) -> Span | None:
+        start = find(page.folded, self._literal, start)
+        return (start, start + len(self._literal)) if start >= 0 else None
+
+
+class NameNeedle:
+    """Any other word, such as `std::vector`, where no letter touches it."""
+
+    __slots__ = ("_literal",)
+
+    def __init__(self, term: str) -> None:
+        self._literal = term.encode()
+
+    def find(self, page: Stored, start: int) -> Span | None:
         shadow = page.shadow
-        while (start := find(shadow, self._literal, start, end)) >= 0:
+        while (start := find(shadow, self._literal, start)) >= 0:
             stop = start + len(self._literal)
-            if not self._bounded or not (
+            if not (
                 shadow[start - 1 : start].isalnum()
                 or (shadow[stop : stop + 1].isalpha() and shadow[stop - 1 : stop].isalnum())
             ):
@@ -94,9 +106,9 @@ class PhraseNeedle:
             pattern += "(?![a-z0-9])"
         self._pattern = re.compile(pattern.encode())
 
-    def find(self, page: Stored, start: int, end: int) -> Span | None:
+    def find(self, page: Stored, start: int) -> Span | None:
         match = self._pattern.search(page.shadow, start)
-        return match.span() if match and match.start() < end else None
+        return match.span() if match else None
 
     def is_in(self, shadow: bytes) -> bool:
         return self._pattern.search(shadow) is not None

@@ -11,6 +11,7 @@ from wellhead.index import schema, terms
 from wellhead.index.pagefile import Stored
 from wellhead.index.snapshot import Snapshot
 from wellhead.search import filters, needles, queries, wording
+from wellhead.search.matching import Matching
 from wellhead.search.scoring import SYNONYM_SHARE, TermWeights
 from wellhead.search.syntax import Atom, Clause
 from wellhead.search.wording import Synonyms, Word
@@ -46,11 +47,8 @@ class Plan:
         self._snapshot = snapshot
         self._synonyms = synonyms
         self._whole_words = whole_words
-        self._required: list[Query] = []
-        self._excluded: list[Query] = []
-        self._words: dict[str, Query] = {}
-        self._fragments: set[str] = set()
         self._needles: dict[str, needles.Needle] = {}
+        self.matching = Matching()
         self.weights = TermWeights()
         self.checks: list[Check] = []
         self.has_whole_word_phrase = False
@@ -69,7 +67,7 @@ class Plan:
                     plain.append(atom.text)
                 if atom.field in (None, "title"):
                     named.append(atom.text)
-        self._add_plain(" ".join(plain), alone=not self._words and not self._needles)
+        self._add_plain(" ".join(plain), alone=not self.matching.has_words and not self._needles)
         self.name = fold(" ".join(named))
         """What a title is compared with."""
 
@@ -77,23 +75,8 @@ class Plan:
     def needles(self) -> list[needles.Needle]:
         return list(self._needles.values())
 
-    @property
-    def word_count(self) -> int:
-        return len(self._words)
-
-    def with_all_words(self) -> Query:
-        wanted = [*self._words.values(), *self._required]
-        return queries.all_of(wanted, but=self._excluded) if wanted else queries.NOTHING
-
-    def with_any_word(self) -> Query:
-        if len(self._words) < 2:
-            return self.with_all_words()
-        whole = [query for name, query in self._words.items() if name not in self._fragments]
-        any_word = queries.any_of(whole or list(self._words.values()))
-        return queries.all_of([any_word, *self._required], but=self._excluded)
-
     def _require(self, condition: Condition) -> None:
-        self._required.append(condition.query)
+        self.matching.required.append(condition.query)
         if condition.check:
             self.checks.append(condition.check)
 
@@ -110,11 +93,11 @@ class Plan:
             if count:
                 own = tuple(word.term for word in words[at : at + count])
                 options = [self._spelling(own, 1.0), *map(self._spelling, others)]
-                self._words[" ".join(own)] = queries.any_of(options)
+                self.matching.add_choice(" ".join(own), queries.any_of(options))
             elif not (word := words[at]).is_stop:
-                self._words[word.term] = self._word(word.term)
-                if word.is_fragment:
-                    self._fragments.add(word.term)
+                self.matching.add_word(word.term, sufficient=word.sufficient)
+                for term in dict.fromkeys((word.term, *word.sufficient)):
+                    self._needles[term] = needles.for_word(term)
             at += count or 1
 
     def _word(self, term: str) -> Query:
@@ -143,7 +126,7 @@ class Plan:
         ]
         query = queries.any_of([option.query for option in options])
         if not any(conditions):
-            self._words[" OR ".join(atom.text for atom in atoms)] = query
+            self.matching.add_choice(" OR ".join(atom.text for atom in atoms), query)
         elif any(option.check for option in options):
             self._require(Condition(query, partial(_meets_any, self._snapshot, options)))
         else:
@@ -154,14 +137,14 @@ class Plan:
         if condition is None:
             words = list(wording.pieces(atom.text))
             if len(words) < 2:
-                self._excluded += map(queries.having_word, words)
+                self.matching.excluded += map(queries.having_word, words)
                 return
             condition = self._phrase(atom.text, in_title=False, wanted=False)
         if condition.check:
             snapshot = self._snapshot
             self.checks.append(lambda row, page: not _meets_any(snapshot, [condition], row, page))
         else:
-            self._excluded.append(condition.query)
+            self.matching.excluded.append(condition.query)
 
     def _condition(self, atom: Atom, *, wanted: bool = True) -> Condition | None:
         """None for plain words."""

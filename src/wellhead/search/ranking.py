@@ -8,6 +8,7 @@ neither on the page that was asked for nor on the order of indexing.
 
 from collections.abc import Iterator
 from enum import IntEnum
+from functools import cached_property
 
 import numpy as np
 from msgspec import Struct
@@ -16,9 +17,11 @@ from tantivy import Query
 
 from wellhead.index import anchors, schema, terms
 from wellhead.index.pagefile import Integers
+from wellhead.index.schema import RECENCY
 from wellhead.index.snapshot import Snapshot
 from wellhead.search import queries
 from wellhead.search.plan import Plan
+from wellhead.search.queries import Term
 
 MAX_LISTED = 100_000
 """No more matches than this are ever drawn from tantivy for one tier."""
@@ -46,11 +49,15 @@ class Window(Struct):
     order: list[int]
     rows: list[int]
     labels: list[int]
+    scores: list[float]
     places: Integers
     """In the signals."""
     text: Floats
     anchors: Floats
     pagerank: Floats
+
+    def score(self, at: int) -> float:
+        return round((self.tier * _TIER_POINTS + self.scores[at]) * 1e4) / 1e4
 
     def parts(self, at: int) -> dict[str, float]:
         return {
@@ -67,33 +74,52 @@ class Ranking:
         self._plan = plan
         self._settings = snapshot.profile.search
         self._near_name = terms.near_name(plan.name)
-        self.all_words = plan.with_all_words()
-        self.any_word = plan.with_any_word() if plan.word_count > 1 else self.all_words
-        self._counts: dict[Tier, int] = {}
+        self._matching = plan.matching
+        self._scorers = plan.weights.scorers(self._settings.weights) if plan.weights else {}
+        self._loose = not self._settings.whole_words and bool(plan.weights.characters)
+        partial = self._matching.has_words and (self._loose or self._matching.allows_partial)
+        self._word_tiers = [Tier.ALL_WORDS, Tier.SOME_WORDS] if partial else [Tier.ALL_WORDS]
+        self.is_cut_short = False
+        """Whether a tier had more matches than are ever listed."""
+
+    @cached_property
+    def matches(self) -> Query:
+        return self._query(self._word_tiers[-1], {})
+
+    @property
+    def plain_words(self) -> list[str]:
+        return [] if self._loose else self._matching.plain_words
 
     def count(self) -> int:
         """How many pages match, duplicates and all."""
-        lowest = Tier.ALL_WORDS if self.any_word is self.all_words else Tier.SOME_WORDS
-        known = self._counts.get(lowest)
-        return self._snapshot.count_of(self.any_word) if known is None else known
+        return self._snapshot.count_of(self.matches)
 
     def by_relevance(self) -> Iterator[Window]:
         """A page comes again in every lower tier."""
-        if not (self._plan.weights.body or self._plan.weights.characters):
+        if not self._scorers:
             yield from self._by_pagerank()
             return
-        score = self._plan.weights.query(self._settings.weights)
-        for tier, matching in self._tiers():
-            yield from self._windows(tier, queries.ranked(matching, score))
+        for tier, name in self._title_tiers():
+            named = queries.having(schema.TAGS, name)
+            yield from self._windows(tier, self._matching.with_all_words(self._scorers, named))
+        for tier in self._word_tiers:
+            yield from self._windows(tier, self._query(tier, self._scorers))
+
+    def _query(self, tier: Tier, scorers: dict[Term, Query]) -> Query:
+        if tier == Tier.ALL_WORDS:
+            return self._matching.with_all_words(scorers)
+        if self._loose:
+            return self._matching.with_any_term(self._scorers)
+        return self._matching.with_any_word(scorers)
 
     def by_date(self) -> Iterator[Window]:
         """Newest first. Pages with only some of the words still come after those with all."""
-        for tier, matching in self._word_tiers():
+        snapshot = self._snapshot
+        for tier in self._word_tiers:
+            matching = self._query(tier, {})
             start, limit = 0, _FIRST_WINDOW
-            while start < self._counts.get(tier, 1):
-                result = self._snapshot.tantivy.search(matching, limit, True, schema.RECENCY, start)
-                self._counts[tier] = result.count  # type: ignore[attr-defined]
-                rows = self._snapshot.rows_at([address for _, address in result.hits])
+            while hits := snapshot.tantivy.search(matching, limit, False, RECENCY, start).hits:
+                rows = snapshot.rows_at([address for _, address in hits])
                 window = self._window(tier, rows, np.zeros(len(rows)))
                 window.order = list(range(len(rows)))
                 yield window
@@ -102,42 +128,35 @@ class Ranking:
     def _by_pagerank(self) -> Iterator[Window]:
         """For a query of filters alone."""
         snapshot = self._snapshot
-        rows = snapshot.rows_of(self.all_words, min(snapshot.count, MAX_LISTED))
+        rows = snapshot.rows_of(self.matches, min(snapshot.count, MAX_LISTED))
+        self.is_cut_short = len(rows) == MAX_LISTED
         if len(rows):
             yield self._window(Tier.ALL_WORDS, rows, np.ones(len(rows)), lift=1.0)
 
-    def _tiers(self) -> Iterator[tuple[Tier, Query]]:
+    def _title_tiers(self) -> Iterator[tuple[Tier, str]]:
+        """Those that some page is in, each with its term."""
         doc_freq = self._snapshot.tantivy.doc_freq
         if self._near_name != terms.NEAR_NAME and (near := doc_freq(schema.TAGS, self._near_name)):
             exact_name = terms.exact_name(self._plan.name)
-            exact = doc_freq(schema.TAGS, exact_name)
-            for tier, name, wanted in (
-                (Tier.EXACT_TITLE, exact_name, exact > 0),
-                (Tier.NEAR_TITLE, self._near_name, near > exact),
-            ):
-                if wanted:
-                    yield tier, queries.all_of([queries.having(schema.TAGS, name), self.all_words])
-        yield from self._word_tiers()
-
-    def _word_tiers(self) -> Iterator[tuple[Tier, Query]]:
-        yield Tier.ALL_WORDS, self.all_words
-        if self.any_word is not self.all_words:
-            yield Tier.SOME_WORDS, self.any_word
+            if exact := doc_freq(schema.TAGS, exact_name):
+                yield Tier.EXACT_TITLE, exact_name
+            if near > exact:
+                yield Tier.NEAR_TITLE, self._near_name
 
     def _windows(self, tier: Tier, query: Query) -> Iterator[Window]:
         done, limit = 0, _FIRST_WINDOW
         while True:
-            result = self._snapshot.tantivy.search(query, limit)
-            count = self._counts[tier] = result.count  # type: ignore[attr-defined]
-            if not count:
+            hits = self._snapshot.tantivy.search(query, limit, False).hits
+            if not hits:
                 return
-            found, addresses = zip(*result.hits, strict=True)
+            self.is_cut_short |= len(hits) == MAX_LISTED
+            found, addresses = zip(*hits, strict=True)
             scores = np.array(found)
-            steps = scores[1:] < scores[:-1] * (1 - _SAME_SCORE)
-            if not steps.all():
-                scores = np.minimum.accumulate(np.where(np.append(True, steps), scores, np.inf))
+            tied = scores[1:] >= scores[:-1] * (1 - _SAME_SCORE)
+            scores[1:][tied] = np.inf
+            scores = np.minimum.accumulate(scores)
             # The last score may be tied with pages that were not returned: it waits its turn.
-            whole = count <= limit or limit >= MAX_LISTED
+            whole = len(hits) < limit or limit == MAX_LISTED
             end = len(scores) if whole else int(np.count_nonzero(scores > scores[-1]))
             if end > done:
                 rows = self._snapshot.rows_at(list(addresses[done:end]))
@@ -155,10 +174,17 @@ class Ranking:
         places = signals.places(keys)
         pagerank = text * signals.lift[places] * (lift or settings.pagerank_weight)
         by_anchors = text * self._anchor_strength(places)
-        order = np.lexsort((keys, -(text + pagerank + by_anchors)))
-        labels = signals.labels_of(places, records["digest"])
+        scores = text + pagerank + by_anchors
         return Window(
-            tier, order.tolist(), rows.tolist(), labels.tolist(), places, text, by_anchors, pagerank
+            tier,
+            np.lexsort((keys, -scores)).tolist(),
+            rows.tolist(),
+            signals.labels_of(places, records["digest"]).tolist(),
+            scores.tolist(),
+            places,
+            text,
+            by_anchors,
+            pagerank,
         )
 
     def _anchor_strength(self, places: Integers) -> Floats | float:

@@ -156,9 +156,7 @@ def _run(
     # Copied text may start or end in the middle of a word: that is tried second.
     for whole_words in (True, False):
         plan = Plan(view.snapshot, view.synonyms, clauses, whole_words=whole_words)
-        results = Answer(view.snapshot, plan, sort).results(
-            start, end, facets=facets, explain=explain
-        )
+        results = Answer(view, plan, sort).results(start, end, facets=facets, explain=explain)
         if results.total or not plan.has_whole_word_phrase:
             break
     return results

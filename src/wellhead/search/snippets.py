@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from html import escape
 
-from wellhead.index.pagefile import Stored
+from wellhead.index.pagefile import PageReader, Stored
 from wellhead.index.snapshot import Snapshot
 from wellhead.records import Hit
 from wellhead.search.needles import Needle, Span
-from wellhead.text.folding import shadow
+from wellhead.text.folding import PAD, shadow
 
 _LENGTH = 270
 """In bytes: 90 Chinese characters fill about as much of a line as 200 Latin ones."""
@@ -16,24 +15,70 @@ _REACH = 190
 """Words that start within this many bytes of each other are shown together."""
 _LEAD = 60
 _MAX_STEPS = 500
+_BLOCK = 1 << 15
+"""A longer text is read a block at a time, until one has all the words together."""
+_MARGIN = 128
+_OVERLAP = 4096
+"""More than the longest phrase."""
 
 _SENTENCE_START = re.compile("(?s:.*)(?:\n|[.!?] |。|！|？|；)".encode())
 _WORD_START = re.compile(" |，".encode())
 _WORD_END = re.compile(rb"[0-9A-Za-z]{0,20}")
 _CONTINUATION = range(0x80, 0xC0)
 
+# Bytes that UTF-8 never uses, so no page can forge them.
+_CUT, _BETWEEN, _OPEN, _CLOSE = b"\xfc", b"\xfd", b"\xfe", b"\xff"
+_ONE_LINE = b" " * 32 + bytes(range(32, 256))
+_MARKUP = (
+    (b"&", b"&amp;"),
+    (b"<", b"&lt;"),
+    (b">", b"&gt;"),
+    (b'"', b"&quot;"),
+    (b"'", b"&#x27;"),
+    (_OPEN, b"<mark>"),
+    (_CLOSE, b"</mark>"),
+    (_CUT, "…".encode()),
+)
 
-def snippet(page: Stored, hit: Hit, needles: Sequence[Needle]) -> str:
-    """Escaped HTML whose only tag is <mark>."""
-    found, focus = _best_passage(page, needles)
-    if not found:
-        for other in (hit.abstract, "" if page.text else hit.title):
+
+Passage = tuple[bytes, bytes]
+"""Some text, and the same folded."""
+
+
+def best_passage(pages: PageReader, row: int, needles: Sequence[Needle]) -> tuple[Hit, Passage]:
+    """The abstract stands in if only it has the words."""
+    size = pages.text_size(row)
+    if size <= _BLOCK:
+        page = pages.read(row)
+        hit, (covered, focus) = page.hit(), _best_cover(page, needles)
+    else:
+        hit, (covered, focus, page) = pages.hit(row), _best_of_blocks(pages, row, size, needles)
+    if not covered:
+        for other in filter(None, (hit.abstract, "" if size else hit.title)):
             stand_in = _as_page(other)
-            found, focus = _best_passage(stand_in, needles)
-            if found or (other and not page.text):
+            covered, focus = _best_cover(stand_in, needles)
+            if covered or not page.text:
                 page = stand_in
+            if covered:
                 break
-    return _render(page, found, focus)
+    return hit, _around(page, focus)
+
+
+def add_snippets(shown: Sequence[tuple[Hit, Passage]], needles: Sequence[Needle]) -> None:
+    """Each is escaped HTML whose only tag is <mark>.
+
+    The passages are marked and escaped as one text, which costs little more than one of them.
+    """
+    text = _BETWEEN.join([text for _, (text, _) in shown])
+    joined = Stored(b"", text, _BETWEEN.join([folded for _, (_, folded) in shown]).lower())
+    for (hit, _), html in zip(shown, _as_html(_marked(joined, needles)), strict=False):
+        hit.snippet = html
+
+
+def _around(page: Stored, focus: Span) -> Passage:
+    start, end = _bounds(page.text, focus)
+    before, after = _CUT if start else b"", _CUT if end < len(page.text) else b""
+    return before + page.text[start:end] + after, before + page.folded[start:end] + after
 
 
 def _as_page(text: str) -> Stored:
@@ -48,66 +93,82 @@ def listed(snapshot: Snapshot, key: int) -> Hit | None:
 
 
 def listed_at(snapshot: Snapshot, row: int) -> Hit:
-    hit = snapshot.pages.hit(row)
-    page = _as_page(hit.abstract) if hit.abstract else snapshot.pages.read(row)
-    hit.snippet = _render(page, [], (0, 0))
+    hit, passage = best_passage(snapshot.pages, row, [])
+    add_snippets([(hit, _around(_as_page(hit.abstract), (0, 0)) if hit.abstract else passage)], [])
     hit.pagerank = snapshot.pagerank(int(snapshot.pages.rows["key"][row]))
     return hit
 
 
-def _best_passage(page: Stored, needles: Sequence[Needle]) -> tuple[list[Needle], Span]:
+def _best_of_blocks(
+    pages: PageReader, row: int, size: int, needles: Sequence[Needle]
+) -> tuple[int, Span, Stored]:
+    best = None
+    for start in range(0, size, _BLOCK):
+        margin = min(start, _MARGIN)
+        block = pages.excerpt(row, start - margin, _BLOCK + _OVERLAP)
+        covered, focus = _best_cover(block, needles, margin, best[0] if best else 0)
+        if focus[0] >= margin + _BLOCK:  # The next block has it, and what follows it.
+            covered, focus = 0, (0, 0)
+        if best is None or covered > best[0]:
+            best = covered, focus, block
+        if best[0] == len(needles):
+            break
+    assert best
+    return best
+
+
+def _best_cover(
+    page: Stored, needles: Sequence[Needle], offset: int = 0, to_beat: int = 0
+) -> tuple[int, Span]:
     """The most needles that are within reach of each other, and their first such place."""
-    size = len(page.text)
-    cursors = [
-        (span, order, needle)
-        for order, needle in enumerate(needles)
-        if (span := needle.find(page, 0, size))
-    ]
-    best: list[Needle] = []
-    focus = (0, 0)
+    if len(needles) == 1:
+        span = needles[0].find(page, offset)
+        return (1, span) if span else (0, (0, 0))
+    cursors = [(span, at) for at, each in enumerate(needles) if (span := each.find(page, offset))]
+    covered, focus = to_beat, (0, 0)
     for _ in range(_MAX_STEPS):
-        covered = len(best)
         if len(cursors) <= covered:
             break
         cursors.sort()
-        first = cursors[0][0][0]
+        (first, _), lagging = cursors[0]
+        start, end = cursors[covered][0]
+        if start - _REACH <= first:
+            covered, focus = covered + 1, (first, end)
         # A passage that covers one more than the best cannot start before this.
-        earliest = cursors[covered][0][0] - _REACH
-        if earliest <= first:
-            near = [cursor for cursor in cursors if cursor[0][0] <= first + _REACH]
-            best, focus = [cursor[2] for cursor in near], (first, near[-1][0][1])
-            continue
-        cursors = [
-            (moved, order, needle)
-            for span, order, needle in cursors
-            if (moved := span if span[0] >= earliest else needle.find(page, earliest, size))
-        ]
-    return best and list(needles), focus
+        elif span := needles[lagging].find(page, start - _REACH):
+            cursors[0] = span, lagging
+        else:
+            del cursors[0]
+    return covered, focus
 
 
-def _render(page: Stored, needles: Sequence[Needle], focus: Span) -> str:
-    text = page.text
-    start, end = _bounds(text, focus)
+def _marked(page: Stored, needles: Sequence[Needle]) -> bytes:
     spans: list[Span] = []
     for needle in needles:
-        at = start
-        while at < end and (span := needle.find(page, at, end)):
+        span = needle.find(page, 0)
+        while span:
             spans.append(span)
-            at = span[1]
+            span = needle.find(page, span[1])
+    if PAD in page.folded:
+        spans = [_whole_characters(page, *span) for span in spans]
     spans.sort()
+    text, at = page.text, 0
     pieces: list[bytes] = []
-    at = start
     for first, last in spans:
         if last > at:
-            if not text[first:last].isascii():
-                first, last = _whole_characters(page, first, last)
-            pieces += text[at:first], b"\xfe", text[max(at, first) : last], b"\xff"
+            pieces += text[at:first], _OPEN, text[first if first > at else at : last], _CLOSE
             at = last
-    pieces.append(text[at:end])
-    # The two marks are bytes that UTF-8 never uses, so no page can forge them.
-    marked = b"".join(pieces).replace(b"\xff\xfe", b"").decode(errors="surrogateescape")
-    html = escape(" ".join(marked.split())).replace("\udcfe", "<mark>").replace("\udcff", "</mark>")
-    return f"{'…' if start else ''}{html}{'…' if max(at, end) < len(text) else ''}"
+    pieces.append(text[at:])
+    return b"".join(pieces).replace(_CLOSE + _OPEN, b"")
+
+
+def _as_html(marked: bytes) -> list[str]:
+    html = marked.translate(_ONE_LINE)
+    while b"  " in html:
+        html = html.replace(b"  ", b" ")
+    for old, new in _MARKUP:
+        html = html.replace(old, new)
+    return [snippet.decode(errors="replace").strip() for snippet in html.split(_BETWEEN)]
 
 
 def _whole_characters(page: Stored, first: int, last: int) -> Span:

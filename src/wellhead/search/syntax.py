@@ -8,11 +8,16 @@ from msgspec import Struct
 
 Kind = Literal["words", "phrase", "url"]
 
-_QUOTED = r'["“”＂「『](?P<quoted>[^"“”＂」』]*)["“”＂」』]'
+# Text that is copied into one kind of quotes may hold the other kind, and “these” may nest.
+_QUOTED = r"""(?:
+    ["＂](?P<straight>[^"＂]*)["＂]
+  | “(?P<curly>(?:[^“”]|“[^“”]*”)*)”
+  | ["＂“”](?P<mixed>[^"＂“”]*)["＂“”]
+)"""
 _TOKEN = re.compile(
     rf"""(?P<minus>(?<!\S)[-－](?![-－\s]))?
-    (?:(?P<name>[^\s:："“”＂「『]{{1,60}})[:：](?![:：/\s]))?
-    (?:{_QUOTED}|(?P<bare>[^\s"“”＂「『]+))""",
+    (?:(?P<name>[^\s:："“”＂]{{1,60}})[:：](?![:：/\s]))?
+    (?:{_QUOTED}|(?P<bare>[^\s"“”＂]+))""",
     re.VERBOSE,
 )
 _URL = re.compile(r"(?:https?|file)://", re.IGNORECASE)
@@ -52,10 +57,10 @@ def parse(query: str, is_field: Callable[[str], bool]) -> list[Clause]:
 
 
 def _atoms(token: re.Match[str], is_field: Callable[[str], bool]) -> list[Atom]:
-    name, quoted = token["name"], token["quoted"]
+    name, last = token["name"], token.lastgroup or "bare"
     field = name.lower() if name and is_field(name.lower()) else None
-    if quoted is not None:
-        phrase = Atom("phrase", quoted, token.start("quoted"), field)
+    if last != "bare":
+        phrase = Atom("phrase", token[last], token.start(last), field)
         return (
             [Atom("words", name, token.start("name")), phrase] if name and not field else [phrase]
         )

@@ -17,8 +17,13 @@ class Word(Struct, frozen=True, gc=False):
     term: str
     """A stem, or a run of CJK characters."""
     is_stop: bool = False
-    is_fragment: bool = False
-    """A lone character that the segmenter left over: alone it makes no page a hit."""
+    is_guess: bool = False
+    """Characters of a longer run that the dictionary left over."""
+
+    @property
+    def sufficient(self) -> list[str]:
+        """Any one of these makes a page a hit. A lone left-over character does not."""
+        return terms.pairs(self.term) if self.is_guess else [self.term]
 
 
 def pieces(text: str) -> Iterator[str]:
@@ -49,11 +54,11 @@ def _cut_run(run: str, analyzer: Analyzer) -> list[Word]:
     if len(run) <= 2:
         return [Word(run, run in STOP_WORDS)]
     words: list[Word] = []
-    for lone, group in groupby(analyzer.cut_run(run), _is_lone):
+    for lone, group in groupby(analyzer.known_words(run), _is_lone):
         if lone:
             # Characters that the dictionary cannot join are one unknown word, not many tiny ones.
             joined = "".join(group)
-            words.append(Word(joined, is_fragment=len(joined) == 1))
+            words.append(Word(joined, is_guess=joined != run))
         else:
             words += [Word(word, word in STOP_WORDS) for word in group]
     return words

@@ -18,5 +18,7 @@ class SearchSettings(Table, frozen=True):
     """The most that the text of links to a page can add, as a share of its text score."""
     pagerank_weight: Share = 0.1
     """The most that PageRank can add, as a share of the text score."""
+    whole_words: bool = True
+    """When false, pages that only share Chinese characters with the query follow the others."""
     synonyms: str | None = None
     """A file with one group of synonyms a line."""

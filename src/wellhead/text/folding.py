@@ -5,11 +5,14 @@ folds to a piece of the folded text. Phrase search and highlighting rest on that
 """
 
 import re
+import sys
 import unicodedata
 from collections.abc import Callable
 from functools import cache
 
+import numpy as np
 import stringzilla
+from numpy.typing import NDArray
 
 from wellhead.text.memo import Memo
 
@@ -19,7 +22,7 @@ PAD = b"\x01"
 _ASCII = bytes(range(128))
 _LOWER = bytes(range(256)).lower()
 _ACCENTS = re.compile("[\u0300-\u036f\u00ad]")
-_PADDED_WORD = re.compile(b"\x01[\x01a-z0-9]*")
+_PADDED_WORD = re.compile(b"\x01[\x01a-z0-9]*[a-z0-9]")
 _PUNCTUATION_BLOCKS = (
     range(0xA0, 0xC0),
     range(0x2000, 0x2070),
@@ -50,11 +53,6 @@ def _fold_letter(letter: str) -> str:
     return folded if len(folded.encode()) <= len(letter.encode()) else letter
 
 
-def _fold_and_pad(code: int) -> str:
-    letter = chr(code)
-    return _fold_letter(letter).encode().ljust(len(letter.encode()), PAD).decode()
-
-
 def _punctuation() -> dict[str, str]:
     marks = (chr(code) for block in _PUNCTUATION_BLOCKS for code in block)
     plain = {mark: unicodedata.normalize("NFKC", mark) for mark in marks}
@@ -70,7 +68,9 @@ PUNCTUATION = _punctuation()
 """The ASCII form of wide and typographic punctuation and spaces."""
 
 _FOLDED = Memo[int, str](lambda code: PUNCTUATION.get(chr(code)) or _fold_letter(chr(code)))
-_PADDED = Memo(_fold_and_pad)
+_FILL = b"\xff"
+_CELLS = np.zeros(sys.maxunicode + 1, "<u4")
+"""By code point: a letter's shadow, filled to four bytes. Zero until the letter is first met."""
 
 
 def fold(text: str) -> str:
@@ -91,10 +91,28 @@ def shadow(utf8: bytes) -> bytes:
     """
     if utf8.isascii():
         return lower_ascii(utf8)
-    beyond_ascii = utf8.translate(None, _ASCII).decode()
-    if beyond_ascii.translate(_PADDED) == beyond_ascii:
+    beyond_ascii = utf8.translate(None, _ASCII)
+    if _fold_in_place(beyond_ascii) == beyond_ascii:
         return lower_ascii(utf8)
-    return _PADDED_WORD.sub(_pads_last, utf8.decode().translate(_PADDED).encode())
+    folded = _fold_in_place(utf8)
+    return _PADDED_WORD.sub(_pads_last, folded) if PAD in folded else folded
+
+
+def code_points(text: str) -> NDArray[np.uint32]:
+    return np.frombuffer(text.encode("utf-32-le"), "<u4")
+
+
+def _fold_in_place(utf8: bytes) -> bytes:
+    """A table look-up in numpy is ten times as fast as `str.translate`."""
+    codes = code_points(utf8.decode())
+    cells = _CELLS.take(codes)
+    if not cells.all():
+        for code in set(codes[cells == 0].tolist()):
+            letter = chr(code)
+            padded = _fold_letter(letter).encode().ljust(len(letter.encode()), PAD)
+            _CELLS[code] = int.from_bytes(padded.ljust(4, _FILL), "little")
+        cells = _CELLS.take(codes)
+    return cells.tobytes().translate(None, _FILL)
 
 
 def _pads_last(match: re.Match[bytes]) -> bytes:
