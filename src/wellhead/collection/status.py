@@ -60,6 +60,7 @@ class Status(Struct, kw_only=True):
     writer: int | None
     """The id of the process that is writing to the collection."""
     crawl: Progress | None
+    last_crawl: Progress | None
     nodes: dict[str, int]
     """The running crawl's workers on each machine."""
 
@@ -81,6 +82,7 @@ def status(folder: Path) -> Status:
             needs_reindex=needs_reindex,
             writer=lock.holder(folder),
             crawl=progress,
+            last_crawl=live.last(folder),
             nodes=dict(Counter(worker.node for worker in progress.workers)) if progress else {},
         )
 

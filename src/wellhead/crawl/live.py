@@ -8,6 +8,7 @@ from msgspec import Struct
 from wellhead.store import lock
 
 _NAME = "live.json"
+_LAST_NAME = "last-crawl.json"
 
 
 class WorkerView(Struct):
@@ -47,16 +48,25 @@ def publish(collection: Path, progress: Progress) -> None:
 
 
 def withdraw(collection: Path) -> None:
-    (collection / _NAME).unlink(missing_ok=True)
+    (collection / _NAME).replace(collection / _LAST_NAME)
 
 
 def current(collection: Path) -> Progress | None:
     """The crawl that is running on the collection now, if one is."""
+    progress = _read(collection / _NAME)
+    return progress if progress and lock.holder(collection) == progress.process else None
+
+
+def last(collection: Path) -> Progress | None:
+    """How the latest crawl that ended stood at its end."""
+    return _read(collection / _LAST_NAME)
+
+
+def _read(path: Path) -> Progress | None:
     try:
-        progress = msgspec.json.decode((collection / _NAME).read_bytes(), type=Progress)
+        return msgspec.json.decode(path.read_bytes(), type=Progress)
     except (FileNotFoundError, msgspec.DecodeError):
         return None
-    return progress if lock.holder(collection) == progress.process else None
 
 
 def last_seen(collection: Path) -> float | None:

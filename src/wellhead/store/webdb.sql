@@ -19,6 +19,7 @@ CREATE TABLE IF NOT EXISTS urls (
 );
 CREATE INDEX IF NOT EXISTS urls_queue ON urls (state, host, priority DESC);
 CREATE INDEX IF NOT EXISTS urls_due ON urls (state, due) WHERE due IS NOT NULL AND state > 1;
+CREATE INDEX IF NOT EXISTS urls_reasons ON urls (state, reason) WHERE state > 1;
 CREATE INDEX IF NOT EXISTS urls_seeds ON urls (seed) WHERE seed > 0;
 CREATE INDEX IF NOT EXISTS urls_redirects ON urls (target) WHERE target IS NOT NULL;
 
