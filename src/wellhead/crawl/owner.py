@@ -106,8 +106,9 @@ class Owner:
             self._writer = SegmentWriter(self.segments.create())
         clues, outcome.clues = outcome.clues, b""
         place = self._writer.append(outcome, finished.raw, finished.parsed)
+        revision = self.db.revision
         key = self.updater.fold(outcome, place, clues)
-        if self.indexer:
+        if self.indexer and self.db.revision > revision:  # An older capture changes nothing.
             self.indexer.hold(key, finished.prepared)
 
     def note_fetchlist(self, urls: list[str]) -> bool:
@@ -204,6 +205,7 @@ class Owner:
         self.commit()
         self.open_index().commit()
         if (version := self.ranking_version()) != self.db.get("ranked"):
+            self.open_index().submit(lambda writer: writer.merge_small_segments())
             weight = self.plan.settings.links.internal_weight
             scored = ranking.score_links(self.db, self.folder, weight)
             self.adopt_ranking(

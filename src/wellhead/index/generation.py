@@ -24,7 +24,7 @@ from wellhead.index.manifest import (
 )
 from wellhead.index.name_writer import NameWriter
 from wellhead.index.pagefile import PageReader, PageWriter, Rows, live_rows
-from wellhead.index.prepared import Prepared
+from wellhead.index.prepared import Prepared, analyse_page, field_terms
 from wellhead.index.signals import Signals, build_table, read_table, write_table
 
 _HEAP_BYTES = 96_000_000
@@ -57,7 +57,8 @@ class Generation:
         (path / TANTIVY).mkdir(parents=True)
         with reporting_failure(path):
             tantivy.Index(schema.SCHEMA, str(path / TANTIVY))
-            generation = cls(path, Commit(write_profile(path, profile)), profile)
+            commit = Commit(write_profile(path, profile), has_abstracts=profile.weighs_abstracts)
+            generation = cls(path, commit, profile)
         files.sync_folder(path)
         return generation
 
@@ -66,17 +67,27 @@ class Generation:
         self._uncounted += 1
         if replaces:
             self._tantivy.delete_documents_by_term(schema.KEY, key)
+        self._post(key, self._pages.add(key, page.record), page)
+        self._names.add(key, page.title, replaces=replaces)
+
+    def post_again(self, source: PageReader, row: int) -> None:
+        """Index a committed page once more, which changes nothing that a search can see."""
+        key = int(source.rows["key"][row])
+        self._tantivy.delete_documents_by_term(schema.KEY, key)
+        self._post(key, row, analyse_page(source.read(row).page()))
+
+    def _post(self, key: int, row: int, page: Prepared) -> None:
         document = tantivy.Document()
         document.add_integer(schema.KEY, key)
-        document.add_integer(schema.ROW, self._pages.add(key, page.record))
+        document.add_integer(schema.ROW, row)
         document.add_integer(schema.RECENCY, schema.recency(page.modified_seconds, key))
         document.add_text(schema.BODY, page.body_terms)
         document.add_text(schema.CHARACTERS, page.character_terms)
         document.add_text(schema.TITLE, page.title_terms)
-        document.add_text(schema.ABSTRACT, page.abstract_terms)
         document.add_text(schema.TAGS, page.tag_terms)
+        if self.draft.has_abstracts:
+            document.add_text(schema.ABSTRACT, field_terms(page.abstract))
         self._tantivy.add_document(document)
-        self._names.add(key, page.title, replaces=replaces)
 
     def remove(self, key: int) -> None:
         self.has_new_rows = True

@@ -32,6 +32,10 @@ class Profile(Struct, frozen=True):
     topics: tuple[str, ...] = ()
     keywords: tuple[str, ...] = ()
 
+    @property
+    def weighs_abstracts(self) -> bool:
+        return self.search.weights.abstract > 0
+
 
 class Commit(Struct, frozen=True):
     """Files are named relative to the generation's folder."""
@@ -42,6 +46,8 @@ class Commit(Struct, frozen=True):
     record_bytes: int = 0
     signals: str | None = None
     names: tuple[str, ...] = ()
+    has_abstracts: bool = False
+    """Whether abstracts have a field of their own: it costs time, so it waits for a weight."""
     copies: int = 0
     """No more pages than this are hidden behind a duplicate."""
 
@@ -73,6 +79,7 @@ class _Versioned(Struct):
 
 class _Segment(Struct):
     segment_id: str
+    max_doc: int
 
 
 class TantivyMeta(Struct):

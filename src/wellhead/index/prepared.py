@@ -19,11 +19,11 @@ _MAX_FIELD_LENGTH = 1000
 class Prepared(msgspec.Struct, array_like=True, gc=False):
     record: Record
     title: str
+    abstract: str
     modified_seconds: int
     body_terms: str
     character_terms: str
     title_terms: str
-    abstract_terms: str
     tag_terms: str
 
 
@@ -39,21 +39,24 @@ def prepare(page: Page) -> bytes:
 def analyse_page(page: Page) -> Prepared:
     text = page.text.encode()
     folded = shadow(text)
-    of_text, of_title = terms.analyse(folded), _analyse(page.title)
-    of_abstract = of_text if page.abstract == page.text else _analyse(page.abstract)
-    searched = [of_title, of_text]
-    if page.abstract not in page.text:
-        searched.append(of_abstract)
+    of_title = _analyse(page.title)
+    searched = [of_title, terms.analyse(folded)]
+    if page.abstract.removesuffix("…") not in page.text:
+        searched.append(_analyse(page.abstract))
     return Prepared(
         record=make_record(page, text, folded),
         title=page.title,
+        abstract=page.abstract,
         modified_seconds=_seconds(page.modified),
         body_terms=" ".join([words for words, _ in searched]),
         character_terms=terms.join_characters(*[characters for _, characters in searched]),
         title_terms=" ".join(of_title),
-        abstract_terms=" ".join(of_abstract),
         tag_terms=" ".join(_tags(page)),
     )
+
+
+def field_terms(text: str) -> str:
+    return " ".join(_analyse(text))
 
 
 def _analyse(text: str) -> tuple[str, str]:
@@ -75,7 +78,7 @@ def _tags(page: Page) -> list[str]:
     tags = terms.title_names(page.title)
     tags.append(_filter_tags(origin, page.site, page.language, page.category, *page.topics))
     for name, value in page.fields.items():
-        words = " ".join(_analyse(value[:_MAX_FIELD_LENGTH])).split()
+        words = field_terms(value[:_MAX_FIELD_LENGTH]).split()
         prefix = terms.field_tag(name)
         tags += [prefix, *(prefix + word for word in words)]
     return tags

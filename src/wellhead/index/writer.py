@@ -25,10 +25,15 @@ from wellhead.index.manifest import (
     write_manifest,
     write_profile,
 )
-from wellhead.index.pagefile import live_rows
+from wellhead.index.pagefile import PageReader, live_rows
 from wellhead.index.prepared import analyse_page, decode_prepared
 from wellhead.index.signals import Signals
 from wellhead.index.snapshot import Snapshot
+
+# tantivy merges segments of like size when it has eight, and takes all small ones to be alike.
+_SEGMENTS_A_MERGE = 8
+_SMALL_SEGMENT_PAGES = 16_000
+_PAGES_WORTH_A_MERGE = 2000
 
 
 class Writer:
@@ -58,6 +63,8 @@ class Writer:
         self._opstamp = read_tantivy_meta(self._generation.path).opstamp
         try:
             self.commit(self.marker)
+            if profile.weighs_abstracts and not self._committed.has_abstracts:
+                self._rewrite()
         except BaseException:
             self.abandon()
             raise
@@ -100,15 +107,37 @@ class Writer:
         if not self._generation.has_new_rows:
             self.commit(self.marker)
 
-    def compact(self) -> None:
-        """Index the committed pages again into a new generation, and swap it in.
+    def merge_small_segments(self) -> None:
+        """Call after a commit that no more pages will soon follow. The merge runs until `close`.
 
-        That frees dead text and leaves the fewest segments; tantivy's binding cannot force a merge.
+        A search looks each term up in every segment. tantivy's binding cannot ask for a merge,
+        so this makes up the number that starts one, with segments of one page each.
         """
+        generation = self._generation
+        if generation.has_new_rows or self._committed.rows < _PAGES_WORTH_A_MERGE:
+            return
+        segments = read_tantivy_meta(generation.path).segments
+        small = sum(segment.max_doc <= _SMALL_SEGMENT_PAGES for segment in segments)
+        if small < 3:
+            return
+        pages = PageReader(generation.path)
+        live = live_rows(pages.rows[: self._committed.rows])
+        with reporting_failure(self._folder):
+            for row in live[: -small % _SEGMENTS_A_MERGE].tolist():
+                generation.post_again(pages, row)
+                self._opstamp = generation.commit_rows()
+            self._announce()
+
+    def compact(self) -> None:
+        """Free the text of pages that are gone, and leave the fewest segments."""
+        source = Snapshot(self._generation.path, self._committed)
+        if source.count < self._committed.rows or source.tantivy.num_segments > 1:
+            self._rewrite()
+
+    def _rewrite(self) -> None:
+        """Index the committed pages again into a new generation, and swap it in."""
         old = self._generation
         source = Snapshot(old.path, self._committed)
-        if source.count == self._committed.rows and source.tantivy.num_segments <= 1:
-            return
         self._generation = Generation.create(self._folder, self._profile)
         old.close()
         with reporting_failure(self._folder):
