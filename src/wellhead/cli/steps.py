@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from wellhead.cli import progress
-from wellhead.cli.common import COUNT, collection_argument, counted, say, show
+from wellhead.cli.common import COUNT, collection_argument, command_line, counted, say, show
 from wellhead.cli.crawling import cluster_option, delay_option, per_host_option, workers_option
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ def init(collection: Collection) -> None:
 @collection_argument
 @click.argument("seeds")
 def inject(collection: Collection, seeds: str) -> None:
-    """Add seeds from a file or a folder."""
+    """Add seeds: a file, a folder of files, or one URL."""
     say(f"The collection has {counted(collection.steps.inject(seeds), 'seed')}.")
 
 
@@ -46,6 +46,7 @@ def generate(collection: Collection, **limits: Any) -> int:
         show(name)
         return 0
     say("Nothing is due.")
+    _remind(collection, "fetch", "updatedb")
     return 1
 
 
@@ -61,6 +62,7 @@ def fetch(collection: Collection, segment: str | None, **options: Any) -> None:
     with progress.stopping() as stop, progress.display() as on_progress:
         fetched = collection.steps.fetch(segment, on_progress=on_progress, stop=stop, **options)
     say(f"Fetched {counted(fetched, 'page')}.")
+    _remind(collection, "fetch")
 
 
 @click.command()
@@ -69,6 +71,7 @@ def fetch(collection: Collection, segment: str | None, **options: Any) -> None:
 def updatedb(collection: Collection, segment: str | None) -> None:
     """Fold fetched pages and their links into the web DB."""
     say(f"Folded in {counted(collection.steps.updatedb(segment), 'record')}.")
+    _remind(collection, "fetch", "updatedb")
 
 
 @click.command()
@@ -84,6 +87,7 @@ def updatesegs(collection: Collection, cluster: str | None) -> None:
 def index(collection: Collection) -> None:
     """Bring the index level with the web DB."""
     say(f"{counted(collection.steps.index(), 'page')} in the index.")
+    _remind(collection, "fetch", "updatedb")
 
 
 @click.command()
@@ -100,6 +104,12 @@ def merge(collection: Collection) -> None:
     merged = collection.steps.merge()
     freed = f"{max(0, merged.freed_bytes) / 2**20:,.1f} MB"
     say(f"Rewrote {counted(merged.deleted_segments, 'segment')} and freed {freed}.")
+
+
+def _remind(collection: Collection, *steps: str) -> None:
+    for segment, step in collection.steps.unfinished().items():
+        if step in steps:
+            say(f"Segment {segment} awaits: {command_line(step, collection, segment)}")
 
 
 COMMANDS = [init, inject, generate, fetch, updatedb, updatesegs, index, dedup, merge]

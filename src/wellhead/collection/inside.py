@@ -1,7 +1,9 @@
 """Looking inside the web DB and the segments, as `readdb` and `readseg` do."""
 
+import re
 from array import array
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
@@ -9,7 +11,7 @@ from msgspec import Struct
 
 from wellhead import urls
 from wellhead.collection import access, status
-from wellhead.crawl import tally
+from wellhead.crawl import naming, tally
 from wellhead.errors import InputError
 from wellhead.records import Page, iso
 from wellhead.store.outcomes import Kind, Outcome, Place
@@ -89,10 +91,9 @@ class WebDbView:
             return _record(db, known_row(db, url))
 
     def with_digest(self, digest: str) -> list[UrlRecord]:
-        try:
-            number = int.from_bytes(bytes.fromhex(f"{digest:>016}")[:8], signed=True)
-        except ValueError:
-            raise InputError(f"{digest!r} is no digest: one has 16 hexadecimal digits") from None
+        if not re.fullmatch("[0-9a-fA-F]{16}", digest):
+            raise InputError(f"{digest!r} is no digest: one has 16 hexadecimal digits")
+        number = int.from_bytes(bytes.fromhex(digest), signed=True)
         condition = "key IN (SELECT key FROM pages WHERE digest = ? AND segment IS NOT NULL)"
         return self._records(condition, number)
 
@@ -109,7 +110,10 @@ class WebDbView:
             return [Link(names[key], anchor) for key, anchor in anchors.items() if key in names]
 
     def top(self, n: int) -> list[UrlRecord]:
-        best = "key IN (SELECT key FROM scores ORDER BY pagerank DESC LIMIT ?)"
+        best = (
+            "key IN (SELECT key FROM scores JOIN pages USING (key) WHERE shown"
+            " ORDER BY pagerank DESC LIMIT ?)"
+        )
         return sorted(self._records(best, n), key=lambda record: (-(record.score or 0), record.url))
 
     def dump(self, state: str | None = None) -> Iterator[UrlRecord]:
@@ -156,12 +160,10 @@ class WebDbView:
 
     def terms(self) -> Iterator[Term]:
         """The user's terms, then the discovered ones."""
-        asked = "SELECT site, key FROM lookups WHERE term = ? AND kind = ?"
         with access.looking(self._folder) as db:
+            sites_with = naming.site_finder(db)
             for term, round_, source in db.sql.execute("SELECT * FROM terms ORDER BY round, rowid"):
-                lookups = db.sql.execute(asked, (term, int(Kind.ENTRY))).fetchall()
-                sites = [site for site, key in lookups if _leads_to_a_page(db, key)]
-                yield Term(term, round_ > 0, source, sites)
+                yield Term(term, round_ > 0, source, sites_with(term))
 
     def _records(self, condition: str, *parameters: object) -> list[UrlRecord]:
         with access.looking(self._folder) as db:
@@ -213,8 +215,9 @@ def page_id(db: WebDb, typed: str) -> str:
 
 
 def known_row(db: WebDb, typed: str) -> UrlRow:
-    if row := db.url(urls.key(page_id(db, typed))):
-        return row
+    with suppress(InputError):
+        if row := db.url(urls.key(page_id(db, typed))):
+            return row
     raise InputError(f"{typed} is not in the web DB")
 
 
@@ -241,11 +244,6 @@ def _anchors(targets: bytes, packed: bytes) -> dict[int, str]:
     from wellhead.links.anchors import unpack_anchors
 
     return dict(zip(array("q", targets), unpack_anchors(packed), strict=True))
-
-
-def _leads_to_a_page(db: WebDb, key: int) -> bool:
-    chain = db.redirect_chain(key)
-    return bool(chain and db.stored_page(chain[-1].key))
 
 
 def _record(db: WebDb, row: UrlRow) -> UrlRecord:

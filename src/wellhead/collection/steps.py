@@ -12,6 +12,7 @@ from wellhead.crawl.merging import MergeSummary
 from wellhead.crawl.options import Ending, checked_options
 from wellhead.crawl.session import Course
 from wellhead.errors import InputError
+from wellhead.store.segments import Segments
 
 
 class Steps:
@@ -43,6 +44,11 @@ class Steps:
         with access.writing(self._folder) as owner:
             return steps.generate(owner, top, per_host, lists)
 
+    def unfinished(self) -> dict[str, str]:
+        """The segments that `generate` made, each with the step that it still awaits."""
+        with access.looking(self._folder) as db:
+            return steps.unfinished(db, Segments(self._folder))
+
     def fetch(
         self,
         segment: str | None = None,
@@ -54,7 +60,10 @@ class Steps:
         on_progress: Callable[[Progress], None] | None = None,
         stop: threading.Event | None = None,
     ) -> int:
-        """Fill that segment, or all that await it. Returns the number of pages fetched."""
+        """Fill that segment, or all that await it. Returns the number of pages fetched.
+
+        A segment that `stop` or a page budget cuts short goes on awaiting this step.
+        """
         options = checked_options(
             delay_seconds=delay_seconds, per_host=per_host, workers=workers, cluster=cluster
         )

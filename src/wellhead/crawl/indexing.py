@@ -55,12 +55,12 @@ class Indexer:
         self._handed, self._each_page_once = self._db.revision, True
 
     def hold(self, key: int, prepared: bytes) -> None:
-        """Keep what a worker prepared until the web DB has committed the page."""
+        """Keep what a worker prepared until the next `catch_up`."""
         if prepared:
             self._prepared[key] = prepared
 
     def catch_up(self) -> None:
-        """Hand over all that changed. Call it only right after the web DB's commit."""
+        """Hand over all that changed. The web DB must commit it before `commit` is called."""
         changes = self._changes()
         while some := list(islice(changes, _CHANGES_AT_ONCE)):
             self.submit(partial(_apply, some))

@@ -5,6 +5,7 @@ web DB then stands for all that the old segments taught it; only then are they d
 """
 
 import shutil
+from array import array
 from collections.abc import Collection
 
 from msgspec import Struct
@@ -16,7 +17,7 @@ from wellhead.store import checkpoint
 from wellhead.store.outcomes import Kind, Outcome, Result
 from wellhead.store.segment import CHECKPOINT, PARSED, Segment
 
-_COPIES_A_COMMIT = 5000
+_COPIES_A_COMMIT = 50_000
 
 
 class MergeSummary(Struct):
@@ -28,15 +29,14 @@ def merge(owner: Owner) -> MergeSummary:
     before = _size(owner)
     query = "SELECT segment, sum(parsed_length) FROM pages WHERE segment IS NOT NULL GROUP BY 1"
     live_bytes = dict(owner.db.sql.execute(query))
-    busy = {segment.name for segment in owner.pending}
-    if saved := owner.segments.checkpoint():
-        busy |= {saved.parent.name} - live_bytes.keys()
+    pending = {segment.name for segment in owner.pending}
     wasteful = [
         segment
         for segment in owner.segments
-        if segment.name not in busy and live_bytes.get(segment.name, -1) < segment.size(PARSED)
+        if segment.name not in pending and live_bytes.get(segment.name, -1) < segment.size(PARSED)
     ]
-    deleted = retire(owner, wasteful) if wasteful else 0
+    # Segments with no page at all go too, but they alone are not worth a new checkpoint.
+    deleted = retire(owner, wasteful) if any(s.size(PARSED) for s in wasteful) else 0
     indexer = owner.open_index()
     indexer.submit(lambda writer: writer.compact())
     indexer.wait()
@@ -47,10 +47,10 @@ def retire(owner: Owner, old: Collection[Segment], keep_aside: bool = False) -> 
     """Do without these segments. Damaged ones are kept aside rather than deleted."""
     db, segments = owner.db, owner.segments
     names = {segment.name for segment in old}
-    query = "SELECT key, url, segment FROM pages JOIN urls USING (key) ORDER BY segment, serial"
-    moving = [(key, url) for key, url, segment in db.sql.execute(query) if segment in names]
-    for count, (key, url) in enumerate(moving, 1):
-        page = db.page(key)
+    query = "SELECT key, segment FROM pages WHERE segment IS NOT NULL ORDER BY segment, serial"
+    moving = array("q", (key for key, segment in db.sql.execute(query) if segment in names))
+    for count, key in enumerate(moving, 1):
+        page, url = db.page(key), db.value("SELECT url FROM urls WHERE key = ?", key)
         assert page is not None
         outcome = Outcome(url, Kind.PAGE, Result.MOVED, page.changed_at)
         owner.accept(Finished(outcome, segments.raw(page.place()), segments.parsed(page.place())))

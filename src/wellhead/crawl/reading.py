@@ -14,7 +14,7 @@ from wellhead.extract import summary
 from wellhead.formats.warc import Capture
 from wellhead.links import duplicates
 from wellhead.records import Links, Page, iso
-from wellhead.store.outcomes import Content, Judgement, Kind, Outcome, Result
+from wellhead.store.outcomes import Content, Judgement, Kind, Outcome, Result, digest_of
 from wellhead.store.segment import PagePacker
 from wellhead.text import Analyzer
 
@@ -127,7 +127,7 @@ class PageReader:
         refusal: str,
     ) -> Finished:
         """`version`, where the source has one, says better than the text whether it changed."""
-        digest = urls.key(f"{page.title}\n{page.text}")
+        digest = digest_of(page.title, page.text)
         stamp = urls.key(f"{refusal} {version or (digest, page.abstract, page.fields)}")
         if stamp == task.stamp:
             outcome.result = Result.UNCHANGED

@@ -4,7 +4,6 @@ import heapq
 import time
 from collections.abc import Iterator
 from contextlib import closing
-from itertools import islice
 
 from wellhead import index
 from wellhead.crawl import backlog, keywords, ranking, reasons, session
@@ -21,6 +20,8 @@ from wellhead.store import linkdb
 from wellhead.store.outcomes import Kind
 from wellhead.store.rows import State
 from wellhead.store.segment import Segment, SegmentWriter
+from wellhead.store.segments import Segments
+from wellhead.store.webdb import WebDb
 
 
 def generate(owner: Owner, top: int | None, per_host: int | None, lists: int) -> str | None:
@@ -36,9 +37,9 @@ def generate(owner: Owner, top: int | None, per_host: int | None, lists: int) ->
     if top:
         hosts = heapq.nlargest(top, hosts, key=lambda entry: entry[1])
     most = min(filter(None, (top, per_host)), default=-1)
-    queues = (_queue(owner, host, most) for host, _ in hosts)
+    due = (entry for host, _ in hosts for entry in _queue(owner, host, most))
     by_host: dict[str, list[str]] = {}
-    for _, _, url, host in islice(heapq.merge(*queues), top):
+    for _, _, url, host in heapq.nsmallest(top, due) if top else due:
         by_host.setdefault(host, []).append(url)
     if not by_host:
         return None
@@ -59,6 +60,12 @@ def _queue(owner: Owner, host: str, most: int) -> Iterator[tuple[float, int, str
         (host, most),
     )
     return ((-priority, turn, url, host) for turn, (priority, url) in enumerate(rows))
+
+
+def unfinished(db: WebDb, segments: Segments) -> dict[str, str]:
+    closed = {name for (name,) in db.sql.execute("SELECT name FROM segments WHERE closed")}
+    manifests = ((s.name, s.manifest()) for s in segments if s.name not in closed)
+    return {name: "updatedb" if m.sealed else "fetch" for name, m in manifests if m.generated}
 
 
 def awaiting(owner: Owner, name: str | None, *, fetched: bool) -> list[Segment]:
@@ -128,6 +135,6 @@ def index_pages(owner: Owner) -> int:
 
 
 def _publish_if_indexed(owner: Owner) -> None:
-    owner.db.put("ranked", "")
+    owner.db.put("ranked", "")  # Only half of the ranking is new: a crawl must do it all again.
     if index.is_index(owner.folder / "index"):
         index_pages(owner)

@@ -4,6 +4,8 @@ from enum import IntEnum
 
 from msgspec import Struct
 
+from wellhead import urls
+
 
 class Kind(IntEnum):
     """Why a URL is wanted. When two reasons meet, the higher one stands."""
@@ -46,6 +48,11 @@ class Judgement(Struct, array_like=True, gc=False):
     scores: dict[str, float] = {}
     terms: dict[str, float] = {}
     category: str | None = None
+
+
+def digest_of(title: str, text: str) -> int:
+    """Equal for exact copies."""
+    return urls.key(f"{title}\n{text}")
 
 
 class Content(Struct, array_like=True, gc=False):
