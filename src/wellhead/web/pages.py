@@ -1,7 +1,9 @@
 """The public pages. All their state is in the URL, and none needs JavaScript."""
 
 import re
+import time
 from collections.abc import Mapping
+from functools import lru_cache
 from math import ceil
 
 from msgspec import Struct
@@ -13,7 +15,7 @@ from starlette.routing import Route
 from wellhead.collection.reading import Reader, is_collection
 from wellhead.search import MAX_DEPTH, MAX_QUERY_LENGTH
 from wellhead.web import api
-from wellhead.web.rendering import link, render
+from wellhead.web.rendering import LANGUAGES, fragment, language_of, link, render
 
 HITS_A_PAGE = 10
 LAST_PAGE = MAX_DEPTH // HITS_A_PAGE
@@ -41,14 +43,14 @@ def filter_for(operator: str, value: str) -> str:
 
 def facet_choices(query: str, facets: Mapping[str, Mapping[str, int]]) -> dict[str, list[Choice]]:
     """The facets that can narrow this search, or that are narrowing it."""
-    shown = {}
+    shown, spaced = {}, f" {' '.join(query.split())} "
     for facet, operator in OPERATOR_OF_FACET.items():
         choices = []
         for value, count in facets.get(facet, {}).items():
             clause = filter_for(operator, value)
-            rest, chosen = re.subn(rf"(?:^|\s+){re.escape(clause)}(?!\S)", "", query)
-            toggled = rest.strip() if chosen else f"{query} {clause}"
-            choices.append(Choice(value, count, toggled, bool(chosen)))
+            chosen = f" {clause} " in spaced
+            toggled = spaced.replace(f" {clause} ", " ") if chosen else spaced + clause
+            choices.append(Choice(value, count, toggled.strip(), chosen))
         if len(choices) > 1 or (choices and (choices[0].chosen or operator == "topic")):
             shown[facet] = choices
     return shown
@@ -86,8 +88,19 @@ async def search(request: Request) -> Response:
         last_page=min(ceil(results.total / HITS_A_PAGE), LAST_PAGE),
         cut_short=results.total > LAST_PAGE * HITS_A_PAGE,
         facets=facet_choices(results.corrected or query, results.facets),
-        hot=[] if results.total else reader.hot(),
+        hot="" if results.total else _hot_list(request),
     )
+
+
+def _hot_list(request: Request) -> str:
+    return _hot_list_of_second(reader_of(request), language_of(request), int(time.monotonic()))
+
+
+@lru_cache(maxsize=len(LANGUAGES))
+def _hot_list_of_second(reader: Reader, language: str, _second: int) -> str:
+    """Made at most once a second: it costs as much as twenty searches."""
+    hits = reader.hot()
+    return fragment(language, "hot_list.html", hits=hits) if hits else ""
 
 
 def _home(request: Request) -> Response:
@@ -97,7 +110,7 @@ def _home(request: Request) -> Response:
         "home.html",
         count=reader.searcher.count,
         topics=reader.topics(),
-        hot=reader.hot(),
+        hot=_hot_list(request),
         has_console=is_collection(reader.folder),
         filter_for=filter_for,
     )
@@ -112,7 +125,7 @@ async def entry(request: Request) -> Response:
 
 
 async def hot(request: Request) -> Response:
-    return render(request, "hot.html", hot=reader_of(request).hot())
+    return render(request, "hot.html", hot=_hot_list(request))
 
 
 async def saved_text(request: Request) -> Response:

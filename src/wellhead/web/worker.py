@@ -67,8 +67,9 @@ async def _is_listening(address: str, port: int) -> bool:
 
 
 def main(folder: str, address: str, port: str, counters: str, row: str) -> None:
-    # Ctrl-C reaches the whole process group; the parent decides when serving ends.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # Ctrl-C and a closed terminal reach the whole group; the parent decides when serving ends.
+    for number in (signal.SIGINT, signal.SIGHUP):
+        signal.signal(number, signal.SIG_IGN)
     with Reader(folder, counting=True) as reader:
         try:
             app = create_app(reader, Metrics(int(counters), int(row)))

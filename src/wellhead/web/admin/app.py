@@ -4,28 +4,24 @@ from collections.abc import Awaitable, Callable
 
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
-from starlette.datastructures import FormData
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from wellhead.collection import Collection
 from wellhead.collection.reading import Reader
 from wellhead.errors import BusyError, InputError, WellheadError
 from wellhead.settings.file import StaleEditError
 from wellhead.web.admin import crawling, gate, pages, sites, status, topics, wanted
-from wellhead.web.admin.visit import Page, Visit, redirect
+from wellhead.web.admin.visit import MAX_UPLOAD_BYTES, Page, Visit, redirect
 from wellhead.web.pages import failure
-from wellhead.web.rendering import render
 
-MAX_UPLOAD_BYTES = 64 * 2**20
 MAX_FIELD_BYTES = 8 * 2**20
-MAX_FILES = 5000
+MAX_FILES = 10_000
 
 PAGES = [
     *(page for part in (status, topics, crawling, wanted, sites, pages) for page in part.PAGES),
-    Page("/admin/logout", lambda _: redirect("/admin"), {"logout": lambda v: gate.logout(v.request)}),
+    Page("/admin/logout", lambda _: redirect("/admin"), {"out": lambda v: gate.logout(v.request)}),
 ]
 
 
@@ -51,25 +47,24 @@ def guarded(page: Page) -> Callable[[Request], Awaitable[Response]]:
             return redirect(gate.LOGIN)
         token = gate.form_token(session)
         if request.method != "POST":
-            response = await run_in_threadpool(_answer, page, request, token, None)
+            response = await run_in_threadpool(_answer, page, Visit(request, token))
         else:
             async with request.form(max_files=MAX_FILES, max_part_size=MAX_FIELD_BYTES) as form:
                 gate.require_token(request, form, session)
-                response = await run_in_threadpool(_answer, page, request, token, form)
+                response = await run_in_threadpool(_answer, page, Visit(request, token, form))
         response.headers["cache-control"] = "no-store"
         return response
 
     return endpoint
 
 
-def _answer(page: Page, request: Request, token: str, form: FormData | None) -> Response:
-    # A collection of its own for each request: its stores belong to the thread that opens them.
+def _answer(page: Page, visit: Visit) -> Response:
     try:
-        with Collection(request.app.state.reader.folder) as collection:
-            visit = Visit(request, collection, token, form or FormData())
-            return page.show(visit) if form is None else _act(page, visit)
+        return _act(page, visit) if visit.request.method == "POST" else page.show(visit)
     except WellheadError as error:
-        return render(request, "admin/trouble.html", 503, token=token, cause=str(error))
+        response = visit.render("trouble.html", cause=str(error))
+        response.status_code = 400 if isinstance(error, InputError) else 503
+        return response
 
 
 def _act(page: Page, visit: Visit) -> Response:
@@ -77,14 +72,16 @@ def _act(page: Page, visit: Visit) -> Response:
     if action is None:
         raise HTTPException(400, "the form names no action of this page")
     try:
+        visit.require_current()
         return action(visit)
     except StaleEditError:
+        visit.is_stale = True
         visit.refusal = visit.say(
-            "The settings were changed elsewhere after this page was opened, so nothing was saved. "
+            "The settings were changed elsewhere after this page was opened. "
             "Copy what you typed, open the page again, and repeat your change."
         )
     except BusyError:
         visit.refusal = visit.say("Another job is running. Stop it, or wait until it has ended.")
-    except InputError as error:
-        visit.refusal = str(error).replace(f"{visit.collection.folder}/", "")
+    except (WellheadError, OSError) as error:
+        visit.refusal = str(error).replace(f"{visit.reader.folder}/", "")
     return page.show(visit)
