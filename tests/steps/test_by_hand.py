@@ -158,3 +158,16 @@ def test_the_steps_go_on_after_a_merge(crawled, sites):
     (crawled / "webdb.sqlite").unlink()
     wellhead("check", crawled, "--repair")
     assert seen(crawled) == expected
+
+
+def test_the_steps_keep_to_a_topic_as_crawl_does(sites, tmp_path):
+    sites[0].pages["/2"] = html("Gardens", "Roses and tulips. " * 30, [("/3", "more")])
+    for name in ("crawled", "by hand"):
+        collection = Collection(tmp_path / name)
+        collection.configure(sites[0].url(), topic="oil", keywords="drill, pump, valve, 石油")
+    wellhead("crawl", tmp_path / "crawled", *QUICKLY)
+    fetch_by_steps(collection.folder)
+    finish_by_steps(collection.folder)
+    assert collection.readdb().url(sites[0].url("/2")).reason == "off topic"
+    assert collection.search("drill").total
+    assert seen(collection.folder) == seen(tmp_path / "crawled")

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.operating import records, wellhead
+from wellhead import Collection
 from wellhead.errors import InputError
 
 
@@ -27,6 +28,15 @@ def test_readdb(crawled, sites):
     assert [record["score"] for record in readdb("--top", 3)] == pytest.approx(scores[:3], 1e-3)
     assert {r["url"] for r in readdb("--state", "error")} == {s.url("/6") for s in sites}
     assert {r["reason"] for r in readdb("--dump")} >= {"indexed", "robots.txt", "redirect"}
+
+
+def test_a_queue_is_narrowed_by_reason_and_host(crawled, sites):
+    def queue(**narrowing):
+        return {record.url for record in Collection(crawled).readdb().queue("done", **narrowing)}
+
+    assert queue(reason="redirect") == {site.url("/old") for site in sites}
+    assert queue(reason="redirect", host=sites[1].host) == {sites[1].url("/old")}
+    assert len(queue(n=15) | queue(offset=15)) == 18
 
 
 def test_readseg(crawled, sites):

@@ -134,8 +134,13 @@ class WebDbView:
     ) -> list[UrlRecord]:
         """The URLs in one of the five states, by host and then best first."""
         where = f"{_in_state(state)} AND " + ("host = ?1" if host else "?1 IS NULL")
-        first = f"SELECT * FROM urls WHERE {where} ORDER BY host, priority DESC LIMIT {_QUEUE_ROWS}"
-        query = f"SELECT * FROM ({first}) WHERE ifnull(reason = ?2, 1) LIMIT ?3 OFFSET ?4"
+        if reason is not None and not host and State[state.upper()] > State.PROCESSING:
+            # "state > 1" lets SQLite use its partial index of reasons.
+            rows_of_state = f"SELECT * FROM urls WHERE state > 1 AND {where} AND reason = ?2"
+        else:
+            best_first = f"ORDER BY host, priority DESC LIMIT {_QUEUE_ROWS}"
+            rows_of_state = f"SELECT * FROM urls WHERE {where} {best_first}"
+        query = f"SELECT * FROM ({rows_of_state}) WHERE ifnull(reason = ?2, 1) LIMIT ?3 OFFSET ?4"
         with access.looking(self._folder) as db:
             rows = db.sql.execute(query, (host or None, reason, n, offset)).fetchall()
             return [_record(db, UrlRow(*row)) for row in rows]
