@@ -83,16 +83,23 @@ def kills(tally: Counter) -> int:
 
 
 def crawl_under_fire(
-    command: list, wanted: int, usual_seconds: float, chance: random.Random, tally: Counter
+    command: list,
+    log: Path,
+    wanted: int,
+    usual_seconds: float,
+    chance: random.Random,
+    tally: Counter,
 ) -> None:
     """Run the same command again and again until it finishes, killing while kills are wanted."""
     while True:
+        logged_before = log.stat().st_size
         with TemporaryFile("w+") as said, background(command, stdout=said, stderr=said) as crawl:
             while crawl.poll() is None and kills(tally) < wanted:
                 try:
                     # Exponential waits are sometimes long enough to reach a crawl's last stages.
                     crawl.wait(chance.expovariate(1 / max(1.5, usual_seconds / 10)))
                 except subprocess.TimeoutExpired:
+                    tally["at work"] += log.stat().st_size > logged_before
                     kill_one(crawl, chance, tally)
             if crawl.returncode == -9:
                 continue
@@ -129,7 +136,7 @@ def main() -> None:
             wellhead("init", collection)
             command = [WELLHEAD, "crawl", collection, *web.seeds, "--delay", 0]
             with searching(collection, tally):
-                crawl_under_fire(command, args.kills, usual.seconds, chance, tally)
+                crawl_under_fire(command, web.log_file, args.kills, usual.seconds, chance, tally)
             tally["refetched"] += len(web.take_log().requests) - usual_requests
             different = sorted({url for url, _ in contents(collection) ^ expected})
             tally["different"] += len(different)
@@ -139,6 +146,7 @@ def main() -> None:
     def none(measure: str, count: str) -> tuple:
         return measure, tally[count], "0", tally[count] == 0
 
+    at_work = tally["at work"]
     refetched = tally["refetched"] / kills(tally)
     seconds = refetched / usual_requests * usual.seconds
     print(f"{tally['crawls']} crawls of {len(expected):,} pages of the test web, seed {args.seed}.")
@@ -147,6 +155,13 @@ def main() -> None:
         [
             ("Kills of the owner", tally["owner kills"], "", None),
             ("Kills of one of its child processes", tally["worker kills"], "", None),
+            # Kills that all fell on a program still starting would prove nothing.
+            (
+                "Kills after fetching had begun",
+                at_work,
+                "a third or more",
+                at_work >= args.kills / 3,
+            ),
             none("Pages missing, extra or changed", "different"),
             none("Collections that `check` found damaged", "damaged"),
             none("Processes left behind", "left behind"),

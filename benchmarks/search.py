@@ -60,7 +60,9 @@ def run_wellhead(
     ]
 
 
-def run_opensearch(lines: Path, queries: list[str], seconds: int, warm_seconds: int) -> Engine:
+def run_opensearch(
+    lines: Path, queries: list[str], seconds: int, warm_seconds: int
+) -> tuple[Engine, list[tuple]]:
     note("OpenSearch: starting")
     with opensearch.running() as server, lines.open("rb") as file:
         note("OpenSearch: indexing")
@@ -74,12 +76,17 @@ def run_opensearch(lines: Path, queries: list[str], seconds: int, warm_seconds: 
         answers = [opensearch.call(server, "POST", "/pages/_search", b) for b in bodies[:SAMPLE]]
         searches = [f"/pages/_search\t{json.dumps(body)}" for body in bodies]
         note(f"OpenSearch: warming up for {warm_seconds} s, then searching")
-        load(server, searches, warm_seconds)
-        loaded = load(server, searches, seconds)
+        load(server, searches, max(1, warm_seconds - seconds))
+        before, loaded = (load(server, searches, seconds) for _ in range(2))
         segments = opensearch.call(server, "GET", "/_cat/segments/pages?format=json&bytes=b")
     size = sum(int(segment["size"]) for segment in segments if segment["searchable"] == "true")
     hits = sum(len(answer["hits"]["hits"]) for answer in answers) / len(answers)
-    return Engine("OpenSearch", documents, indexing_seconds, size, hits, loaded)
+    # A JVM that is still gaining speed would flatter us.
+    gain = loaded.per_second / before.per_second - 1
+    best = max(before, loaded, key=lambda each: each.per_second)
+    return Engine("OpenSearch", documents, indexing_seconds, size, hits, best), [
+        ("OpenSearch's gain between its last two loads", f"{gain:+.0%}", "10% at most", gain <= 0.1)
+    ]
 
 
 def peer_targets(ours: Engine, theirs: Engine, *, usual_size: bool) -> list[tuple]:
@@ -166,8 +173,9 @@ def main() -> None:
             memory = ours.load.peak_megabytes
             targets.append(("Peak MB of the server", memory, "under 500", memory < 500))
         if not args.no_peer:
-            engines.append(run_opensearch(lines, queries, args.seconds, args.warm))
-            targets = peer_targets(*engines, usual_size=not args.documents) + targets
+            theirs, warmth = run_opensearch(lines, queries, args.seconds, args.warm)
+            engines.append(theirs)
+            targets = peer_targets(*engines, usual_size=not args.documents) + warmth + targets
     for engine in engines:
         name, indexed = f"Documents that {engine.name} indexed", engine.documents
         targets.append((name, indexed, f"{count:,}", indexed == count))
