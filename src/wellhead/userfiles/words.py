@@ -93,6 +93,8 @@ def parse_keywords(text: str, source: Path | str) -> dict[str, float]:
             if weight is None:
                 cause = f"the weight of {shown(word)} is {shown(typed_weight)}, which is no number"
                 raise _Unclear(line, cause)
+            if weight <= 0:
+                raise _Unclear(line, f"the weight of {shown(word)} must be more than 0")
             if keywords.setdefault(word, weight) != weight:
                 raise _Unclear(line, f"{shown(word)} is given twice, with different weights")
     except _Unclear as unclear:
