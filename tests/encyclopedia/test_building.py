@@ -88,8 +88,8 @@ def test_a_missing_entry_is_no_error_whatever_the_status(collection, sites):
 def test_which_site_has_which_term_and_who_suggested_it(collection):
     lines = map(json.loads, run("terms", collection.folder, "--json").splitlines())
     assert {line["term"]: (line["suggested_by"], set(line["sites"])) for line in lines} == {
-        "石油": (None, {"甲", "乙"}),
-        "钻井": (None, {"甲", "乙"}),
+        "石油": (None, {"甲", "乙", "丙"}),
+        "钻井": (None, {"甲", "乙", "丙"}),
         "泥浆": (None, {"甲"}),
         "井架": (None, {"甲"}),
         "可燃冰": (None, set()),

@@ -173,6 +173,34 @@ def test_other_links_are_followed_when_the_rule_asks(collection, sites):
     assert not {"甲:书法", "丙:分類索引"} & entries(collection).keys()
 
 
+def test_a_depth_bounds_the_branches_of_lists(collection, sites):
+    sites.settle(collection.folder, ("workers = 1", "workers = 1\ndepth = 1"))
+    collection.crawl()
+    assert {"丙:鑽井", "甲:石油焦"} <= entries(collection).keys()
+    assert "/list/oil/?page=2" not in sites.listed.paths
+
+
+def test_a_wikis_redirect_answers_in_place_and_still_names_the_entry(tmp_path):
+    article = """<link rel=canonical href=/wiki/Petroleum><h1 id=firstHeading>Petroleum</h1>
+        <div id=mw-content-text><p>A liquid found in rock, and refined into fuels.</div>"""
+    members = "<li><a href=/wiki/Petroleum>Petroleum</a><li><a href=/wiki/Crude_oil>Crude oil</a>"
+    pages = dict.fromkeys(["/wiki/Petroleum", "/wiki/Crude_oil"], article)
+    pages["/wiki/Category:Oil"] = f"<div id=mw-pages><ul>{members}</ul></div>"
+    with Site(pages) as site, Collection(tmp_path) as collection:
+        (tmp_path / "wellhead.toml").write_text(
+            f"""[[site]]
+            name = "Wiki"
+            match = "{site.origin}/wiki/*"
+            preset = "mediawiki"
+            lists.start = ["{site.origin}/wiki/Category:Oil"]""",
+        )
+        collection.crawl(delay_seconds=0, workers=1)
+        found = collection.entry("crude oil")
+        assert found.entry.title == "Petroleum"
+        assert found.other_meanings == found.other_sources == found.related == []
+        assert collection.search("refined").total == 1
+
+
 SCRIPTED = """<div id=here></div><script>
 fetch("/data" + location.pathname + ".json").then(r => r.json()).then(h => here.innerHTML = h)
 </script>"""
