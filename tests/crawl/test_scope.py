@@ -15,6 +15,7 @@ PAGES = {
 }
 CASES = {
     "scope = 'path'": ("/blog/c", "out of scope"),
+    "scope = 'path'\n[[site]]\nname = 'a'\nmatch = 'ORIGIN/*'": ("/blog/c", "out of scope"),
     "depth = 1": ("/docs/deep", "too deep"),
     "exclude = ['*/old/*']": ("/docs/old/b", "excluded"),
     "include = ['*/docs/*']": ("/blog/c", "not included"),
@@ -28,7 +29,7 @@ def test_a_rule_bars_a_url_until_it_is_lifted(tmp_path, setting):
     (tmp_path / "regex-urlfilter.txt").write_text("# old pages\n-/old/\n+.\n")
     with Site(PAGES) as site:
         head = f"[crawl]\nseeds = ['{site.url('/docs/')}']\n"
-        collection = crawl(tmp_path, settings=head + setting)
+        collection = crawl(tmp_path, settings=head + setting.replace("ORIGIN", site.origin))
         assert set(exported(tmp_path)) == {site.url(p) for p in PAGES if p != path}
         assert standing(collection, site.url(path)) == ("discarded", reason)
         assert {path, "/docs/logo.png"}.isdisjoint(site.paths)

@@ -101,7 +101,9 @@ class Scope:
         scope, host = self._crawl.scope, row.host
         if host in self._folders and (scope != "path" or row.kind == Kind.SITEMAP or row.seed):
             return True
-        if scope == "web" or host in self._rule_hosts or host.endswith(self._rule_domains):
+        # A rule brings in a new host, but does not widen a seed's path to all of its host.
+        is_ruled = host in self._rule_hosts or host.endswith(self._rule_domains)
+        if scope == "web" or (is_ruled and (row.kind != Kind.PAGE or host not in self._folders)):
             return True
         if scope == "domain":
             return urls.site(host) in self._sites

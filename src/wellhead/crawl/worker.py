@@ -22,6 +22,8 @@ _HEARTBEAT_SECONDS = 0.5
 _GRACE_SECONDS = 2.0
 """After a halt, requests under way get this long to finish."""
 _UNREAD_JOBS = 32
+_UNSENT_REPORTS = 10
+"""Work goes on for about half a second while the owner waits for its disk."""
 
 
 class Line(Protocol):
@@ -48,6 +50,7 @@ class _Worker:
         self._line = line
         self._brief = brief
         self._jobs: asyncio.Queue[Job | None] = asyncio.Queue(_UNREAD_JOBS)
+        self._outbox: asyncio.Queue[bytes] = asyncio.Queue(_UNSENT_REPORTS)
         self._pacer = Pacer(brief.delay_seconds, brief.per_host)
         self._reader = PageReader(brief.reading)
         self._visitor = Visitor(fetcher, self._pacer, self._reader, self._jobs.put)
@@ -60,6 +63,7 @@ class _Worker:
             async with asyncio.TaskGroup() as group:
                 group.create_task(self._read_jobs())
                 group.create_task(self._keep_time())
+                group.create_task(self._deliver())
                 while order := await self._line.receive():
                     self._obey(messages.read_order(order), group)
                 raise ConnectionResetError
@@ -111,6 +115,7 @@ class _Worker:
         if task.suspect:
             self._report.reading = task.url
             await self._send()
+            await self._outbox.join()
         at = time.time()
         capture = warc.Capture(
             task.url,
@@ -128,11 +133,17 @@ class _Worker:
         self._report.finished.append(finished)
         if task.suspect:
             await self._send()
+            await self._outbox.join()
 
     async def _send(self) -> None:
         report, self._report = self._report, Report(0)
         report.clock = self._reported_at = time.monotonic()
-        await self._line.send(messages.encode(report))
+        await self._outbox.put(messages.encode(report))
+
+    async def _deliver(self) -> None:
+        while True:
+            await self._line.send(await self._outbox.get())
+            self._outbox.task_done()
 
     async def _keep_time(self) -> None:
         while True:
