@@ -66,7 +66,7 @@ def template(collection: Collection, host: str, save: bool) -> None:
     help="Count documents over all examples, or within the class.",
 )
 @click.option(
-    "--min-weight", type=click.FloatRange(0, 1), help="Keep terms with this share of the best."
+    "--min-weight", type=click.FloatRange(0, 1), help="Keep terms of this weight or more."
 )
 def lexicon(collection: Collection, topic: str, relevant: Path, other: Path, **how: Any) -> None:
     """Learn a topic's keywords from two sets of examples.

@@ -16,8 +16,13 @@ def features(text: str, analyzer: Analyzer) -> list[str]:
     return analyzer.terms(text[:_CHARACTERS_READ])
 
 
+def weigh(counts: Floats, damped: bool) -> Floats:
+    """Naive Bayes models the counts themselves; an SVM does better on their logarithms."""
+    return 1 + np.log(counts) if damped else counts
+
+
 def pack_model(
-    labels: list[str], terms: list[str], idf: Floats, weights: Floats, biases: Floats
+    labels: list[str], terms: list[str], damped: bool, idf: Floats, weights: Floats, biases: Floats
 ) -> bytes:
     """`weights` has a row for each term, scaled so that a softmax gives probabilities."""
     return arrays.pack(
@@ -25,6 +30,7 @@ def pack_model(
         {
             "labels": np.array(labels),
             "terms": np.frombuffer("\n".join(terms).encode(), np.uint8),
+            "damped": damped,
             "idf": idf.astype(np.float32),
             "weights": np.ascontiguousarray(weights, np.float32),
             "biases": biases.astype(np.float32),
@@ -39,6 +45,7 @@ class Classifier:
         terms = stored["terms"].tobytes().decode().split("\n")
         self._rows = {term: row for row, term in enumerate(terms)}
         self._idf, self._weights, self._biases = stored["idf"], stored["weights"], stored["biases"]
+        self._damped = bool(stored["damped"])
         # No domain words: a changed dictionary must not change how the model's texts are cut.
         self._analyzer = Analyzer()
 
@@ -49,7 +56,9 @@ class Classifier:
         scores = self._biases
         if counts:
             rows = np.array(list(counts))
-            vector = (1 + np.log(list(counts.values()), dtype=np.float32)) * self._idf[rows]
+            vector = (
+                weigh(np.array(list(counts.values()), np.float32), self._damped) * self._idf[rows]
+            )
             scores = scores + vector @ self._weights[rows] / np.linalg.norm(vector)
         best = int(scores.argmax())
         return self.labels[best], float(1 / np.exp(scores - scores[best]).sum())

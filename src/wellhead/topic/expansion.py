@@ -188,8 +188,10 @@ class _Expander:
         """A concept's words, less those struck and those that usually mean something else."""
         thesaurus = self._thesaurus
         words = [word for word in thesaurus.concept(sense).words if word not in self._struck]
-        if not thesaurus.ranked:
+        if not thesaurus.general:
             return words
+        if not thesaurus.ranked:
+            return [word for word in words if len(word) > 1 or rarity(word) > _EVERYDAY + 1]
         return [
             word
             for word in words

@@ -5,46 +5,51 @@ Nobody labels the pages: each counts as relevant by the share that it is believe
 
 import math
 from enum import IntEnum
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from wellhead.topic.arrays import Floats, Ints
 from wellhead.topic.candidates import Rows
 from wellhead.topic.clues import ANCHOR, CONTEXT, HINT, NEIGHBOURS, Clues, idf
 from wellhead.topic.reader import FEATURES, RARITY_BITS
 
-LINK_BIAS = -4.5
+# Both models are logistic. They were fitted on the topics of benchmarks/focus.py, bar the unseen.
+LINK_BIAS = -5.0
 LINK_WEIGHTS = {
-    "keywords in the name": 3.0,
-    "hints in the name": 1.5,
-    "keywords around it": 1.0,
-    "keywords in neighbouring links": 1.7,
-    "the name's words lean to relevant pages": 1.2,
-    "its least such word": 2.0,
-    "name's words known": 1.2,
-    "the words around it lean to relevant pages": 1.8,
-    "what such names led to": 9.0,
-    "what such contexts led to": 22.0,
-    "what its folder led to": 1.0,
-    "the name's words are rare": 2.4,
-    "one of them is very rare": 0.4,
-    "belief in its parents": 0.4,
-    "relevant parents": 0.8,
-    "other parents": -0.55,
-    "what its parents led to": 1.5,
-    "parents' hits": 0.3,
-    "parents' tries": 0.3,
+    "name has keywords": 3.5,
+    "name is a hint": 2.3,
+    "context has keywords": 1.3,
+    "neighbours have keywords": 1.5,
+    "name leans relevant": 2.3,
+    "name's worst word leans relevant": 1.6,
+    "name is familiar": 0.9,
+    "context leans relevant": 2.5,
+    "yield of such names": 14.0,
+    "yield of such contexts": 31.0,
+    "yield of its folder": 3.0,
+    "name is specific": 2.2,
+    "name has a very rare word": 0.35,
+    "belief in its parents": 0.35,
+    "relevant parents": 1.05,
+    "other parents": -0.65,
+    "yield of its parents": 2.7,
+    "parents' relevant links": 0.3,
+    "parents' fetched links": 0.25,
 }
-PAGE_BIAS = -1.25
+PAGE_BIAS = -1.2
 PAGE_WEIGHTS = {
-    "strength": 0.48,
-    "its logarithm": 1.13,
-    "its words lean to relevant pages": 0.52,
-    "likeness to the examples": 1.67,
+    "strength": 0.45,
+    "log strength": 1.15,
+    "text leans relevant": 0.55,
+    "text is like the examples": 1.8,
 }
 
 
 class Tally(IntEnum):
+    """Summed for each word: its weight in three kinds of page, and how links with it turned out."""
+
     RELEVANT = 0
     OTHER = 1
     EXAMPLES = 2
@@ -63,7 +68,7 @@ class Experience:
         self.totals = np.zeros(len(Tally))
 
     def belief(self, page: Clues, strength: float) -> float:
-        """The chance that a page is relevant."""
+        """The chance that a page is relevant. `strength` is its relevance over the threshold."""
         signals = self.page_signals(page, strength)
         score = PAGE_BIAS + sum(weight * signals[name] for name, weight in PAGE_WEIGHTS.items())
         return 1 / (1 + math.exp(-score))
@@ -74,9 +79,9 @@ class Experience:
         likeness = math.log(examples + 0.01) + 3
         return {
             "strength": min(strength, 3),
-            "its logarithm": math.log(min(strength, 5) + 0.1),
-            "its words lean to relevant pages": math.log((relevant + 0.01) / (other + 0.01)),
-            "likeness to the examples": likeness if self.totals[Tally.EXAMPLES] else 0,
+            "log strength": math.log(min(strength, 5) + 0.1),
+            "text leans relevant": math.log((relevant + 0.01) / (other + 0.01)),
+            "text is like the examples": likeness if self.totals[Tally.EXAMPLES] else 0,
         }
 
     def take_page(self, page: Clues, relevant: float, other: float, example: float) -> None:
@@ -109,30 +114,28 @@ class Experience:
         mentions = np.minimum(links["mentions"].T / np.maximum(links["descriptions"], 1), 1)
         hits, tries = parents["hits"].sum(axis=1), parents["tries"].sum(axis=1)
         parent_count = np.count_nonzero(links["parents"], axis=1)
+        met = self.words[Tally.OTHER].take(name >> RARITY_BITS).max(axis=1)
+        context_yields = self._yields(context, Tally.CONTEXT_HITS)
         return {
-            "keywords in the name": mentions[ANCHOR],
-            "hints in the name": mentions[HINT],
-            "keywords around it": np.minimum(mentions[CONTEXT], 0.5),
-            "keywords in neighbouring links": mentions[NEIGHBOURS],
-            "the name's words lean to relevant pages": _mean(name_lean, name_idf, 0.5),
-            "its least such word": name_lean.min(axis=1),
-            "name's words known": np.sqrt(self.words[1][name >> 4].max(axis=1)),
-            "the words around it lean to relevant pages": _mean(
-                self._lean(context), context_idf, 2
-            ),
-            "what such names led to": self._yields(name, Tally.NAME_HITS).sum(axis=1) / name_words,
-            "what such contexts led to": _mean(
-                self._yields(context, Tally.CONTEXT_HITS), context > 0, 3
-            ),
-            "what its folder led to": self._yields(links["folder"], Tally.NAME_HITS, 8),
-            "the name's words are rare": name_idf.sum(axis=1) / name_words,
-            "one of them is very rare": name_idf.max(axis=1) >= 1,
+            "name has keywords": mentions[ANCHOR],
+            "name is a hint": mentions[HINT],
+            "context has keywords": np.minimum(mentions[CONTEXT], 0.5),
+            "neighbours have keywords": mentions[NEIGHBOURS],
+            "name leans relevant": _mean(name_lean, name_idf, 0.5),
+            "name's worst word leans relevant": name_lean.min(axis=1),
+            "name is familiar": np.sqrt(met / max(self.totals[Tally.OTHER] / 40, 1)),
+            "context leans relevant": _mean(self._lean(context), context_idf, 2),
+            "yield of such names": self._yields(name, Tally.NAME_HITS).sum(axis=1) / name_words,
+            "yield of such contexts": _mean(context_yields, context > 0, 3),
+            "yield of its folder": self._yields(links["folder"], Tally.NAME_HITS, 8),
+            "name is specific": name_idf.sum(axis=1) / name_words,
+            "name has a very rare word": np.floor(name_idf.max(axis=1)),
             "belief in its parents": parents["belief"].sum(axis=1) / parent_count,
             "relevant parents": np.log1p(links["belief"]),
             "other parents": np.log1p(links["sightings"] - links["belief"]),
-            "what its parents led to": (hits - self._harvest() * tries) / (tries + 4),
-            "parents' hits": np.log1p(hits / parent_count),
-            "parents' tries": np.log1p(tries / parent_count),
+            "yield of its parents": (hits - self._harvest() * tries) / (tries + 4),
+            "parents' relevant links": np.log1p(hits / parent_count),
+            "parents' fetched links": np.log1p(tries / parent_count),
         }
 
     def _lean(self, words: Ints) -> Floats:
@@ -153,7 +156,7 @@ class Experience:
         return float((self.totals[Tally.NAME_HITS] + 1) / (self.totals[Tally.NAME_TRIES] + 2))
 
 
-def _mean(values: Floats, weights: Floats, doubt: float) -> Floats:
+def _mean(values: Floats, weights: NDArray[Any], doubt: float) -> Floats:
     """Of each row, and nearer to 0 the less weight the row has."""
     means: Floats = (values * weights).sum(axis=1) / (weights.sum(axis=1) + doubt)
     return means

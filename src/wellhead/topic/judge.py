@@ -19,10 +19,10 @@ _TERMS_NAMED = 8
 _SAMPLE_BYTES = 3_000
 _SAMPLE_SLICES = 4
 _HALF_COVERAGE_A_KEYWORD = 0.0035
-_MOST_HALF_COVERAGE = 0.1
+_HALF_COVERAGE_BOUNDS = 0.015, 0.1
 _SHORTEST_PAGE = 10
 """Added to a page's length in words, so that a mention alone does not fill it."""
-_PASSING_MENTION = 0.95
+_PASSING_MENTION = 0.98
 """The part of a first mention that is put down to chance, on a page of `_CHANCE_LENGTH` words."""
 _CHANCE_LENGTH = 30
 
@@ -167,7 +167,8 @@ def _half_coverage(topic: Topic, weights: Floats) -> float:
     The more words a topic has, the more of them any page holds by chance.
     """
     breadths = 1 + 0.4 * np.log([len(dimension.words()) for dimension in topic.dimensions])
-    return min(_HALF_COVERAGE_A_KEYWORD * float(np.sqrt(weights) @ breadths), _MOST_HALF_COVERAGE)
+    half = _HALF_COVERAGE_A_KEYWORD * (np.sqrt(weights) @ breadths)
+    return float(np.clip(half, *_HALF_COVERAGE_BOUNDS))
 
 
 def _sample(text: str) -> str:

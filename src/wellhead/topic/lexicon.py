@@ -13,12 +13,14 @@ from wellhead.topic.frequencies import RAREST, rarity
 from wellhead.topic.judge import Judge
 from wellhead.topic.selection import Counting, class_tfidf, count_terms
 
-MIN_WEIGHT = 0.05
+MIN_WEIGHT = 0.1
 _MAX_LEARNED = 1_000
 _MAX_FROM_SEEDS = 20
 _CHARACTERS_READ = 50_000
-_LEAD = 4.0
+_LEAD = 8.0
 """A keyword scores this many times more for a relevant example than for another."""
+_UNSEEN_SHARE = 0.8
+"""Unseen pages score less than the examples that gave the keywords."""
 
 
 class _Reader:
@@ -50,7 +52,7 @@ def learn_lexicon(
     counting: Counting = "all",
     min_weight: float = MIN_WEIGHT,
 ) -> dict[str, float]:
-    """The terms whose class-aware TF-IDF is at least `min_weight` of the best, the best first."""
+    """The best terms by class-aware TF-IDF, in order, with weights from `min_weight` to 1."""
     if not relevant or not other:
         raise InputError("learning keywords needs at least one relevant and one other example")
     reader = _Reader(analyzer)
@@ -93,11 +95,11 @@ def choose_threshold(
     f1 = 2 * right / (np.arange(1, len(order) + 1) + len(relevant))
     last = int(np.where(scores[order] > 0, f1, 0).argmax())
     lowest_kept, highest_dropped = np.append(scores[order], 0)[last : last + 2]
-    # Nearer the dropped side: unseen pages score less than those that gave the keywords.
-    return float(f"{(lowest_kept + 3 * highest_dropped) / 4:.3g}")
+    return float(f"{_UNSEEN_SHARE * (lowest_kept + 3 * highest_dropped) / 4:.3g}")
 
 
 def _heaviest(scores: Mapping[str, float], most: int, min_weight: float) -> dict[str, float]:
     ranked = sorted(scores, key=lambda word: (-scores[word], word))[:most]
-    weights = {word: scores[word] / scores[ranked[0]] for word in ranked}
+    # A weight stands in both vectors of the cosine, so its root is what counts a score once.
+    weights = {word: math.sqrt(scores[word] / scores[ranked[0]]) for word in ranked}
     return {word: float(f"{w:.3g}") for word, w in weights.items() if w >= min_weight}

@@ -35,12 +35,14 @@ _FOLDS = 5
 @dataclass(frozen=True)
 class _Model:
     columns: Ints
+    damped: bool
     idf: Floats
     weights: Floats
     biases: Floats
 
     def scores(self, counts: Matrix) -> Floats:
-        scores: Floats = _vectors(counts[:, self.columns], self.idf) @ self.weights + self.biases
+        vectors = _vectors(counts[:, self.columns], self.damped, self.idf)
+        scores: Floats = vectors @ self.weights + self.biases
         return scores
 
 
@@ -73,6 +75,7 @@ def train(
     packed = classifier.pack_model(
         labels,
         [terms[column] for column in model.columns],
+        model.damped,
         model.idf,
         model.weights * sharpness,
         model.biases * sharpness,
@@ -121,21 +124,27 @@ def _fit(counts: Matrix, classes: Ints, method: Method, features: Features) -> _
     if not len(columns):
         raise InputError("too few of the examples hold any words to learn from")
     idf = np.log((1 + len(classes)) / (1 + having[columns])) + 1
-    vectors = _vectors(counts[:, columns], idf)
-    if method == "bayes":
-        bayes = ComplementNB(alpha=0.1).fit(vectors, classes)
-        return _Model(columns, idf, bayes.feature_log_prob_.T, np.zeros(len(bayes.classes_)))
+    damped = method == "svm"
+    vectors = _vectors(counts[:, columns], damped, idf)
+    fit = _fit_svm if method == "svm" else _fit_bayes
+    return _Model(columns, damped, idf, *fit(vectors, classes))
+
+
+def _fit_bayes(vectors: Matrix, classes: Ints) -> tuple[Floats, Floats]:
+    bayes = ComplementNB(alpha=0.02).fit(vectors, classes)
+    return bayes.feature_log_prob_.T, np.zeros(len(bayes.classes_))
+
+
+def _fit_svm(vectors: Matrix, classes: Ints) -> tuple[Floats, Floats]:
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         svm = LinearSVC(class_weight="balanced", tol=0.01, random_state=0).fit(vectors, classes)
-    if len(svm.classes_) == 2:  # One hyperplane serves both.
-        signs = np.array([-1, 1])
-        return _Model(columns, idf, svm.coef_.T * signs, svm.intercept_ * signs)
-    return _Model(columns, idf, svm.coef_.T, svm.intercept_)
+    signs = np.array([-1, 1] if len(svm.classes_) == 2 else [1])  # One hyperplane serves two.
+    return svm.coef_.T * signs, svm.intercept_ * signs
 
 
-def _vectors(counts: Matrix, idf: Floats) -> Matrix:
-    """Log counts times IDF, at unit length: as `Classifier` computes them."""
-    values = (1 + np.log(counts.data)) * idf[counts.indices]
+def _vectors(counts: Matrix, damped: bool, idf: Floats) -> Matrix:
+    """TF-IDF at unit length: as `Classifier` computes it."""
+    values = classifier.weigh(counts.data, damped) * idf[counts.indices]
     return normalize(sparse.csr_array((values, counts.indices, counts.indptr), shape=counts.shape))
 
 

@@ -17,6 +17,8 @@ class Concept(Struct, frozen=True):
 class Thesaurus(Protocol):
     ranked: bool
     """True when `senses` lists even rare meanings, the commonest first."""
+    general: bool
+    """True for a dictionary of the whole language, False for a user's own list."""
 
     def senses(self, word: str) -> Sequence[str]:
         """The ids of a folded word's concepts."""
@@ -34,6 +36,7 @@ class Listed:
     """A thesaurus that is read whole into memory."""
 
     ranked = False
+    general = True
 
     def __init__(self, concepts: dict[str, Concept], below: dict[str, list[str]]) -> None:
         self._concepts = concepts

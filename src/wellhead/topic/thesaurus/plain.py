@@ -13,6 +13,10 @@ _BETWEEN_WORDS = re.compile(r"[,、;=\t|]|(?<=[\u3400-\u9fff]) ++(?=[\u3400-\u9f
 _BETWEEN_LEVELS = re.compile(r"[-=]?>|[》:]")
 
 
+class _OwnList(Listed):
+    general = False
+
+
 def read_plain(text: str, source: Path) -> Listed:
     concepts: dict[str, Concept] = {}
     hyponyms: dict[str, list[str]] = defaultdict(list)
@@ -52,4 +56,4 @@ def _joined(concepts: dict[str, Concept], hyponyms: dict[str, list[str]]) -> Lis
         if children:
             for alike in {s for word in concepts[sense].words for s in named.senses(word)}:
                 below[alike] += children
-    return Listed(concepts, below)
+    return _OwnList(concepts, below)

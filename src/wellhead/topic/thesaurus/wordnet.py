@@ -16,7 +16,7 @@ _PLURALS = (("s", ""), ("es", ""), ("ies", "y"), ("men", "man"))
 class WordNet:
     """Rows are kept as text, and parsed only for the few concepts that a topic reaches."""
 
-    ranked = True
+    ranked = general = True
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
