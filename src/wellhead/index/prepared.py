@@ -41,7 +41,7 @@ def analyse_page(page: Page) -> Prepared:
     folded = shadow(text)
     of_title = _analyse(page.title)
     searched = [of_title, terms.analyse(folded)]
-    if page.abstract.removesuffix("…") not in page.text:
+    if not _is_excerpt(page.abstract, page.text):
         searched.append(_analyse(page.abstract))
     return Prepared(
         record=make_record(page, text, folded),
@@ -53,6 +53,11 @@ def analyse_page(page: Page) -> Prepared:
         title_terms=" ".join(of_title),
         tag_terms=" ".join(_tags(page)),
     )
+
+
+def _is_excerpt(abstract: str, text: str) -> bool:
+    abstract = abstract.removesuffix("…")
+    return abstract in text or abstract in text[: 2 * len(abstract)].replace("\n", " ")
 
 
 def field_terms(text: str) -> str:

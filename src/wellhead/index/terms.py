@@ -24,7 +24,7 @@ _GAP = "|"
 _LONG_RUNS = 60
 """From this many characters on, numpy pairs them faster than a loop."""
 _NAME_PIECE = re.compile(f"[{CJK}]+|{WORD.pattern}")
-_SECTION_NUMBER = re.compile(r"^(?:[a-z]\.)?(?:\d+\.)+\d*\s+")
+_SECTION_NUMBER = re.compile(r"^(?:(?:chapter )?(?:[a-z]\.)?(?:\d+\.)+\d*|第 ?\d+ ?[章节])\s+")
 _QUALIFIER = re.compile(rf"\s[-–—|·]\s|\s\(|(?<=[{CJK}])[-_|(]|[_|](?=[{CJK}])")
 
 
@@ -89,8 +89,10 @@ def title_names(title: str) -> list[str]:
     if not title or len(title) > MAX_NAME_LENGTH:
         return []
     folded = fold(title)
+    pieces = _NAME_PIECE.findall(folded)
+    names = [EXACT_NAME + "".join(pieces), NEAR_NAME + "".join(map(stem, pieces))]
     subject = _QUALIFIER.split(_SECTION_NUMBER.sub("", folded), 1)[0]
-    return [exact_name(folded), *map(near_name, dict.fromkeys((folded, subject)))]
+    return names if subject == folded else [*names, near_name(subject)]
 
 
 def tag(name: str, value: str = "") -> str:

@@ -1,6 +1,7 @@
 """One search: its hits with duplicates collapsed, its total and its facets."""
 
 from collections.abc import Iterator
+from math import inf
 from operator import attrgetter
 from typing import Literal
 
@@ -34,6 +35,7 @@ class _Group(Struct):
 
     window: Window
     at: int
+    score: float
 
 
 class Answer:
@@ -67,6 +69,7 @@ class Answer:
         """Adds to the groups, and pauses after each new one."""
         ranking, groups, checked = self._ranking, self._groups, bool(self._plan.checks)
         refused: set[int] = set()
+        score = inf
         for window in ranking.by_date() if self._sort == "date" else ranking.by_relevance():
             rows, labels = window.rows, window.labels
             for at in window.order:
@@ -78,7 +81,9 @@ class Answer:
                     if rows[at] in refused or not self._passes(rows[at]):
                         refused.add(rows[at])
                         continue
-                groups[labels[at]] = _Group(window, at)
+                # Links may lift a window's first page over the last of the window before it.
+                score = min(score, window.score(at))
+                groups[labels[at]] = _Group(window, at, score)
                 yield True
         self._complete = not ranking.is_cut_short
 
@@ -100,7 +105,7 @@ class Answer:
         hit, passage = best_passage(snapshot.pages, row, self._plan.needles)
         place = window.places.item(shown)
         hit.pagerank = snapshot.signals.pagerank_at(place)
-        hit.score = window.score(at)
+        hit.score = group.score
         if explain:
             hit.parts = window.parts(at)
         if len(twins) > 1 or snapshot.signals.has_copies.item(place):

@@ -96,9 +96,17 @@ class Plan:
                 self.matching.add_choice(" ".join(own), queries.any_of(options))
             elif not (word := words[at]).is_stop:
                 self.matching.add_word(word.term, sufficient=word.sufficient)
-                for term in dict.fromkeys((word.term, *word.sufficient)):
+                for term in self._to_mark(word, words[at - 1] if at else None):
                     self._needles[term] = needles.for_word(term)
             at += count or 1
+
+    def _to_mark(self, word: Word, before: Word | None) -> list[str]:
+        """In 透视表 the dictionary leaves 表 over, but that of 工作表 is not worth a mark."""
+        if before and not before.is_stop and word.is_guess and len(word.term) == 1:
+            pair = before.term[-1] + word.term
+            if self._snapshot.tantivy.doc_freq(schema.BODY, pair):
+                return [pair]
+        return [word.term, *word.sufficient]
 
     def _word(self, term: str) -> Query:
         self._needles[term] = needles.for_word(term)

@@ -29,6 +29,9 @@ _FIRST_WINDOW = 64
 _WINDOW_GROWTH = 6
 _TIER_POINTS = 200.0
 """More than any text score with its anchors and PageRank."""
+_LENGTH_POWER = 0.04
+"""tantivy's BM25 has a fixed penalty for length, too harsh on reference pages: give some back."""
+_PER_BYTE, _SHORTEST = 1 / 5000, 0.04
 _SAME_SCORE = 2e-6
 """Sums of 32-bit floats differ by this share with the order in which segments add them."""
 
@@ -172,6 +175,8 @@ class Ranking:
         records = self._snapshot.pages.rows.take(rows)
         keys = records["key"]
         places = signals.places(keys)
+        if lift is None:
+            text = text * (records["text_size"] * _PER_BYTE + _SHORTEST) ** _LENGTH_POWER
         pagerank = text * signals.lift[places] * (lift or settings.pagerank_weight)
         by_anchors = text * self._anchor_strength(places)
         scores = text + pagerank + by_anchors

@@ -61,7 +61,20 @@ def best_passage(pages: PageReader, row: int, needles: Sequence[Needle]) -> tupl
                 page = stand_in
             if covered:
                 break
+    elif focus[0] < _LENGTH and (lead := _after_title(page, hit)):
+        covered_there, (_, end) = _best_cover(lead, needles)
+        if covered_there == covered and end <= _LENGTH:
+            page, focus = lead, (0, end)
     return hit, _around(page, focus)
+
+
+def _after_title(page: Stored, hit: Hit) -> Stored | None:
+    """Many texts start with their title, which the reader has just read."""
+    heading = hit.title.encode() + b"\n"
+    if not page.text.startswith(heading):
+        return None
+    lead = slice(len(heading), len(heading) + _LENGTH + _MARGIN)
+    return Stored(b"", page.text[lead], page.folded[lead].lower())
 
 
 def add_snippets(shown: Sequence[tuple[Hit, Passage]], needles: Sequence[Needle]) -> None:
