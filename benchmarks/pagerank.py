@@ -61,8 +61,10 @@ def linked_pages(web: Web) -> list[LinkedPage]:
 
 
 def with_wellhead(pages: list[LinkedPage], internal_weight: float) -> np.ndarray:
+    """The scores in the order of the pages' keys."""
     with scratch() as folder:
-        return pagerank(Graph(pages, {}, folder), internal_weight)
+        graph = Graph(pages, {}, folder)
+        return pagerank(graph, internal_weight)[graph.listed]
 
 
 def with_scipy(web: Web) -> np.ndarray:
@@ -119,7 +121,8 @@ def main() -> None:
     print(f"{web.size:,} pages and {len(web.sources):,} links ({options.shape}).\n")
     print_table(["", "Seconds", "CPU seconds"], [(name, *run[:2]) for name, run in runs.items()])
     ours, _, bare, peer = runs.values()
-    error = float(np.abs(ours[2] - peer[2]).sum())
+    by_key = np.argsort([page.key for page in pages])
+    error = float(np.abs(ours[2] - peer[2][by_key]).sum())
     print_targets(
         [
             ("Time against scipy", ours[0] / bare[0], "at most 1.5", ours[0] <= 1.5 * bare[0]),

@@ -81,6 +81,16 @@ def test_merge(crawled, sites):
         assert len(list(copy.glob("segments/*/checkpoint*"))) == 1
 
 
+def test_import(crawled, tmp_path):
+    path = tmp_path / "more.jsonl"
+    path.write_text("".join(f'{{"id": {n}, "text": "{prose(n)}"}}\n' for n in range(5)))
+    copies = killed("import", crawled, path, stride=7)
+    wellhead("import", crawled, path)
+    for copy in copies:
+        wellhead("import", copy, path)
+        assert seen(copy) == seen(crawled)
+
+
 def test_reindex_shows_the_old_index_or_the_new_and_never_a_part(crawled, sites):
     def titles(folder):
         return sorted(page["title"] for page in held(folder)[0].values())

@@ -3,7 +3,9 @@ import io
 import json
 import shutil
 import subprocess
+from unittest import mock
 
+import psutil
 import pytest
 from warcio.archiveiterator import ArchiveIterator
 from warcio.statusandheaders import StatusAndHeaders
@@ -12,8 +14,10 @@ from warcio.warcwriter import WARCWriter
 from tests.support.needs import need
 from tests.support.operating import QUICKLY, held, html, prose, records, seen, top_tens, wellhead
 from wellhead import Collection
-from wellhead.crawl import intake
+from wellhead.collection import access
+from wellhead.crawl import chores, intake
 from wellhead.errors import InputError
+from wellhead.records import Page
 
 
 def write_lines(path, lines):
@@ -101,6 +105,22 @@ def test_the_last_record_of_an_id_stands_across_workers_and_commits(tmp_path, mo
     assert (summary.kept, summary.unchanged) == (0, 300)
     assert collection.search("edition0").total == 600
     assert collection.check().problems == []
+
+
+def test_an_import_outlives_its_workers(tmp_path):
+    def pages():
+        for number in range(5000):
+            if number == 4500:
+                workers = [p for p in psutil.Process().children() if "chores" in p.cmdline()]
+                assert workers
+                for worker in workers:
+                    worker.kill()
+            yield Page(id=str(number), text=f"n{number}")
+
+    Collection(tmp_path).create()
+    with mock.patch.object(chores, "cores", lambda: 1), access.writing(tmp_path) as owner:
+        summary = intake.import_sources(owner, pages())
+    assert (summary.kept, summary.indexed) == (5000, 5000)
 
 
 def test_a_bad_line_is_named_and_nothing_is_stored(crawled, tmp_path):
