@@ -2,7 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.support.pages import prose, read
+from tests.support.pages import URL, prose, read
+from wellhead.extract import extract_page
+from wellhead.extract.bulk import without_bulk
 
 MENU = "".join(f"<li><a href=/{number}>Menu {number}</a>" for number in range(6))
 NEWS = "<meta property=og:type content=article>" + "<script>track()</script>" * 15
@@ -83,6 +85,28 @@ def test_an_article_made_of_unluckily_named_parts_is_kept():
 @pytest.mark.parametrize("tag", ["<div>", "<span>", "<ul><li>"])
 def test_deep_nesting_loses_no_text(head, tag):
     assert read(head + tag * 100_000 + prose("bottom")).text == prose("bottom")
+
+
+LONG = "var x; " * 10_000
+
+
+@pytest.mark.parametrize(
+    ("html", "emptied"),
+    [
+        (f"<script>{LONG}</script><p>Kept</p><style media=all>{LONG}</style>", True),
+        (f"<script>write('<script>');{LONG}</script><p>Kept", True),
+        (f"<!-- <script> --><p>{LONG}</p><script>x</script>", False),
+        (f"<script>x</script><p>{LONG}</p></script>", False),
+        (f"<style-guide>{LONG}</style-guide>", False),
+        (f'<script title="a>b">{LONG}</script><p>Kept', False),
+        (f'<script type="application/ld+json">"dateModified":"2019-10-05"{LONG}</script>', False),
+    ],
+    ids=["plain", "nested", "comment", "stray end", "other tag", "bracket", "linked data"],
+)
+def test_emptying_long_scripts_changes_nothing_that_is_read(html, emptied):
+    body = html.encode()
+    assert (len(without_bulk(body)) < 100) is emptied
+    assert read(html) == extract_page(body, "", URL)  # a page of no stated type is parsed whole
 
 
 PARTS = [

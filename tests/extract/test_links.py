@@ -41,7 +41,7 @@ def test_every_one_of_many_links_is_seen():
 def test_anchors_and_the_words_around_them():
     html = (
         "<p>far<p><a href=/a></a>see <b><a href=/a> oil\n we\xadll</a></b> now"
-        "<p><a href=/b><img alt='a rig'></a>"
+        "<p><a href=/b><style>a{}</style><img alt='a rig'></a>"
     )
     links = read(html, focused=True).links
     assert (links.anchors, links.contexts) == (["oil well", "a rig"], ["see now", ""])

@@ -46,9 +46,9 @@ _NAMES = {
         toplang bottomlang language languages author byline bio editor meta tool tools prev next
         credit credits disclaimer vote follow cta teaser donate player qrcode tuijian xiangguan""",
 }
-_BY_WORD = {word: int(level) for level, words in _NAMES.items() for word in words.split()}
+_BY_WORD = {word: int(level) for level, words in _NAMES.items() for word in words.encode().split()}
 _MEDIAWIKI = ("siteSub", "contentSub", "catlinks")
-_WORD_START = re.compile(r"(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])")
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _LETTERS_ONLY = bytes(byte if chr(byte).isalpha() else 32 for byte in range(128)).ljust(256)
 # Classes such as "has-sidebar" or "tag-cookies" describe a block, and do not say what it is.
 _DESCRIPTIVE = re.compile(r"(?<!\S)(?:has|no|with|is|tag|category)[-_]\S*")
@@ -64,6 +64,8 @@ _BLOCKS = (
 )
 _NAME_LENGTH = 200
 _PARAGRAPH_BYTES = 120
+_MOST_READINGS = 20
+"""Suspects nested hundreds deep would each have the whole page read again."""
 
 
 def size(text: str) -> int:
@@ -80,15 +82,18 @@ def suspicion(names: str) -> int:
     """How strongly a class or id says that its block is no part of the content."""
     if names in _MEDIAWIKI:
         return Suspicion.SURE
-    if _BY_WORD.keys().isdisjoint(_words(names)):
+    words = _words(names)
+    if _BY_WORD.keys().isdisjoint(words):
         return 0
-    return max([0, *(_BY_WORD.get(word, 0) for word in _words(_DESCRIPTIVE.sub("", names)))])
+    if (plain := _DESCRIPTIVE.sub("", names)) != names:
+        words = _words(plain)
+    return max([0, *filter(None, map(_BY_WORD.get, words))])
 
 
-def _words(names: str) -> list[str]:
+def _words(names: str) -> list[bytes]:
     if not names.islower():
-        names = _WORD_START.sub(" ", names).lower()
-    return names.encode("ascii", "replace").translate(_LETTERS_ONLY).decode().split()
+        names = " ".join(_WORD.findall(names)).lower()
+    return names.encode("ascii", "replace").translate(_LETTERS_ONLY).split()
 
 
 def strip_frame(
@@ -97,14 +102,19 @@ def strip_frame(
     """Take the frame out of `body`. Returns the suspects that were spared, and the comments."""
     around_heading = set(heading.ancestors) if heading else set()
     spared, comments = [], []
+    unread = _MOST_READINGS * page_length
     blocks = iter(list(body.iter_elements(_BLOCKS)))
     for block in blocks:
-        level = _suspect(block)
+        level = _suspect(block.tag, block.attr("role"), block.attr("class"), block.attr("id"))
         if not level or block in around_heading:
             continue
         if level == Suspicion.COMMENTS:
             comments.append(block)
-        elif _is_frame(block, level, page_length):
+            continue
+        text = block.text
+        if (unread := unread - len(text)) < 0:
+            break
+        if _is_frame(block, text, level, page_length):
             for _ in block.iter_elements(_BLOCKS):
                 next(blocks)
             block.extract()
@@ -113,20 +123,18 @@ def strip_frame(
     return spared, comments
 
 
-def _suspect(block: Element) -> int:
-    level = _LANDMARKS.get(block.attr("role") or block.tag, 0)
-    classes = block.attr("class")
+def _suspect(tag: str, role: str | None, classes: str | None, name: str | None) -> int:
+    level = _LANDMARKS.get(role or tag, 0)
     if classes and (by_class := suspicion(classes[:_NAME_LENGTH])) > level:
         level = by_class
-    if (name := block.attr("id")) and (by_id := suspicion(name[:_NAME_LENGTH])) > level:
+    if name and (by_id := suspicion(name[:_NAME_LENGTH])) > level:
         # A section's id is made from its heading, whatever that is about.
-        is_section = block.tag == "section" or "sect" in (classes or "") or classes == "refentry"
+        is_section = tag == "section" or "sect" in (classes or "") or classes == "refentry"
         return level if is_section and by_id != Suspicion.COMMENTS else by_id
     return level
 
 
-def _is_frame(block: Element, level: int, page_length: int) -> bool:
-    text = block.text
+def _is_frame(block: Element, text: str, level: int, page_length: int) -> bool:
     share = len(text) / (page_length or 1)
     if level == Suspicion.SLIGHT:
         return share < 0.9 and _mostly_links(block, text) and not block.select_one("code")

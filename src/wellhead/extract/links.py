@@ -18,12 +18,13 @@ CONTEXT_LENGTH = 100
 _CONTEXT_NODES = 6
 _CACHED_LENGTH = 512
 # Most hrefs need no parser: a plain host, and nothing to escape or remove in the path.
+_ORIGIN = r"https?://(?:(?!xn--)[a-z0-9-]++\.)++[a-z]++"
+_SEGMENT = r"(?!\.|%2[eE])[A-Za-z0-9_~%+,=():@!$&*.-]"
+_NORMAL_URL = re.compile(rf"{_ORIGIN}(?:/{_SEGMENT}*+)++")
 _PLAIN = re.compile(
-    r"(?:(?P<origin>https?://(?:(?!xn--)[a-z0-9-]++\.)++[a-z]++)(?:/|(?=\?|\Z))"
-    r"|(?P<root>/)|(?![^/?]*:)(?=[^?])(?:\./)?+(?P<up>(?:\.\./)*+))"
-    r"(?P<path>(?:(?!%2[eE])[\w~%+,=():@!$&*-][\w~%+,=():@!$&*.-]*+/?)*+)"
-    r"(?:\?(?P<query>[!$-&(-;=?-~]*+))?",
-    re.ASCII,
+    rf"(?:(?P<origin>{_ORIGIN})(?:/|(?=\?|\Z))|(?P<root>/)"
+    r"|(?![^/?]*:)(?=[^?])(?:\./)?+(?P<up>(?:\.\./)*+))"
+    rf"(?P<path>(?:{_SEGMENT}++/?)*+)(?:\?(?P<query>[!$-&(-;=?-~]*+))?"
 )
 _UNESCAPED_PATH = re.compile(r"(/|(?:\.\./)*+)(?!/)([^\0- :\\?]+)")
 _PROBE = "http://probe/0/"
@@ -40,8 +41,6 @@ def _shape(href: str) -> tuple[int, str] | None:
     """
     if plain := _PLAIN.fullmatch(href):
         origin, root, up, path, query = plain.groups()
-        if origin and query is None and path:
-            return _WHOLE, href
         rest = urls.with_query(path, query) if query else path
         if origin:
             return _WHOLE, f"{origin}/{rest}"
@@ -72,6 +71,9 @@ class Resolver:
         base, starts, deepest = self._base, self._starts, len(self._starts) - 2
         found: list[str | None] = []
         for href in hrefs:
+            if href[:4] == "http" and _NORMAL_URL.fullmatch(href):
+                found.append(href)
+                continue
             address = href.partition("#")[0]
             if not address:
                 found.append(base if starts else None)
@@ -104,20 +106,20 @@ def _starts(folder: str) -> tuple[str, ...]:
     return (*parents, urls.origin(folder) + "/", "")
 
 
-def page_links(document: Document, resolver: Resolver, *, contexts: bool) -> Links:
-    """The links that a crawler may follow, each URL once, with its first anchor that has text."""
+def followable(document: Document) -> tuple[list[str], list[Element]]:
+    """The hrefs that a crawler may follow, and the element of each."""
     elements = tagged(document, f"a[href]{_FOLLOWED}", f"area[href]{_FOLLOWED}")
     hrefs = [element.attr("href") or "" for element in elements]
     for frame in tagged(document, "frame[src]", "iframe[src]"):
         elements.append(frame)
         hrefs.append(frame.attr("src") or "")
-    return collect(hrefs, elements, resolver, contexts=contexts)
+    return hrefs, elements
 
 
 def collect(
     hrefs: Iterable[str], elements: Iterable[Element], resolver: Resolver, *, contexts: bool = False
 ) -> Links:
-    """One row for each URL that `hrefs` lead to, but the page's own."""
+    """One row for each URL that `hrefs` lead to, but the page's own, with its first anchor text."""
     anchors: dict[str, str] = {}
     sources: dict[str, Element] = {}
     itself = resolver.url

@@ -7,9 +7,10 @@ from urllib.parse import unquote
 from turbohtml import Document, Element
 
 from wellhead.extract import dates, summary
+from wellhead.extract.bulk import without_bulk
 from wellhead.extract.content import genre_of, main_content
 from wellhead.extract.head import Head, robots_directives
-from wellhead.extract.links import Resolver, page_links
+from wellhead.extract.links import Resolver, collect, followable
 from wellhead.extract.markup import (
     as_html,
     one_line,
@@ -53,6 +54,8 @@ def extract_page(
 
         page = read_pdf(body)
     elif kind in _HTML_TYPES or kind in _TEXT_TYPES or kind in _UNKNOWN_TYPES:
+        if kind == "text/html" and not rule:  # a rule may read a script
+            body = without_bulk(body)
         encoding, text = read_text(body, content_type, url)
         if kind in _HTML_TYPES or (kind in _UNKNOWN_TYPES and text.lstrip().startswith("<")):
             document = parse(as_html(text) if kind == _XHTML else text)
@@ -81,14 +84,15 @@ def _read_html(
     page = Extracted(
         canonical=head.canonical, refresh=head.refresh, feeds=head.feeds, language=head.language
     )
-    if directives.isdisjoint(("nofollow", "none")):
-        page.links = page_links(document, resolver, contexts=focused)
+    hrefs, anchors = followable(document)
     if rule:
         _apply(rule, document, page)
     page.abstract = page.abstract or summary.shorten(head.first("description", "og:description"))
     body = document.select_one("body") or Element("body")
     genre = genre_of(document, head, resolver.url)
     strip_unseen(body)
+    if directives.isdisjoint(("nofollow", "none")):
+        page.links = collect(hrefs, anchors, resolver, contexts=focused)
     heading, page.title = _title(document, head, page.title)
     everything = body.text
     page.modified = page.modified or head.date or _shown_date(document, everything, heading)

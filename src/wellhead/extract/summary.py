@@ -17,6 +17,7 @@ _SENTENCE_END = re.compile(r"[。！？]|[.!?](?: |$)")
 _HAN_OR_KANA = re.compile(r"[\u3041-\u30fa\u3400-\u9fff]+")
 _KANA = re.compile(r"[\u3041-\u30fa]")
 _ENGLISH = frozenset({"the", "of", "and", "that", "with", "this", "are", "from", "which", "be"})
+_UNACCENTED = ("eng", "ind", "nld", "afr", "ita", "lat", "tgl", "jav", "uzb", "sna", "zul")
 _PLAIN_WORDS = re.compile(r"(?: [a-z]++){5}")
 _SAMPLE_LENGTH = 160
 # The detector speaks ISO 639-3; pages and users speak ISO 639-1.
@@ -116,7 +117,8 @@ def language(text: str, declared: str = "") -> str:
     guess = detect_language(sample[-2 * _SAMPLE_LENGTH :])
     if guess.language is None:
         return declared
-    if guess.script == "Latin" and guess.confidence < 0.9:
+    lacks_accents = sample.isascii() and guess.language not in _UNACCENTED
+    if guess.script == "Latin" and (guess.confidence < 0.9 or lacks_accents):
         if declared not in ("", "zh", "ja", "ko"):
             return declared
         if sample.isascii() or guess.confidence < 0.3:
