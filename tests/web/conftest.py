@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.site import Client, write_index
+from tests.support.site import Client, chromium, write_index
 from wellhead.records import Page
 from wellhead.web.server import serving
 
@@ -60,3 +60,29 @@ def site_url(tmp_path_factory):
 @pytest.fixture
 def site(site_url):
     return Client(site_url)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def tabs(browser):
+    """Opens tabs that fail the test on a script error, a CSP report, a dialog or another site."""
+    troubles = []
+
+    def open_tab(url, **options):
+        tab = browser.new_page(base_url=url, **options)
+        tab.set_default_timeout(60_000)
+        tab.on("console", lambda message: troubles.append(message.text))
+        tab.on("pageerror", troubles.append)
+        tab.on("dialog", troubles.append)
+        tab.on("request", lambda asked: asked.url.startswith(url) or troubles.append(asked.url))
+        return tab
+
+    yield open_tab
+    for context in browser.contexts:
+        context.close()
+    assert troubles == []

@@ -1,40 +1,18 @@
 import re
+import tomllib
+from functools import partial
 from xml.etree import ElementTree
 
 import pytest
 
-from tests.support.site import chromium
+from wellhead.crawl import reasons
 from wellhead.web import rendering
 from wellhead.web.pages import facet_choices
 
 
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
-
-
 @pytest.fixture
-def open_tab(browser, site_url):
-    """Tabs that fail the test on a script error, a CSP report, a dialog or an outside request."""
-    troubles = []
-
-    def watch_request(request):
-        if not request.url.startswith(site_url):
-            troubles.append(request.url)
-
-    def open_tab(**options):
-        tab = browser.new_page(base_url=site_url, **options)
-        tab.on("console", lambda message: troubles.append(message.text))
-        tab.on("pageerror", troubles.append)
-        tab.on("dialog", troubles.append)
-        tab.on("request", watch_request)
-        return tab
-
-    yield open_tab
-    for context in browser.contexts:
-        context.close()
-    assert troubles == []
+def open_tab(tabs, site_url):
+    return partial(tabs, site_url)
 
 
 def test_searching_filtering_and_entries_work_without_javascript(open_tab):
@@ -147,6 +125,10 @@ def test_every_text_has_its_chinese_with_the_same_blanks():
         for literal in call.findall(source.read_text(encoding="utf-8"))
     }
     chinese = rendering.catalogue("zh")
-    assert used == set(chinese)
+    phrases = tomllib.loads((rendering.HERE / "zh/phrases.toml").read_text("utf-8"))
+    assert used == chinese.keys() - phrases.keys()
+    assert {
+        text for name, text in vars(reasons).items() if name.isupper() and name != "BY_RULE"
+    } <= (phrases.keys())
     for english in used:
         assert set(re.findall(r"{\w+}", english)) == set(re.findall(r"{\w+}", chinese[english]))

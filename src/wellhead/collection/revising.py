@@ -55,7 +55,7 @@ def remove(folder: Path, version: str, kind: Kind, name: str) -> None:
     def change(document: Any) -> None:
         tables = document.get(kind, [])
         for at in [at for at, table in enumerate(tables) if table.get("name") == name]:
-            kept.append(_closing_comments(tables[at].as_string()))
+            kept.append(edits.closing_comments(tables[at]))
             if isinstance(tables, AoT):
                 tables[at] = {"name": marker}
             else:
@@ -65,14 +65,6 @@ def remove(folder: Path, version: str, kind: Kind, name: str) -> None:
     text = re.sub(rf'\[\[.*\]\]\nname = "{marker}"\n*', lambda _: kept[0], file.draft(change))
     Plan.load(folder, text)
     file.write(text, version)
-
-
-def _closing_comments(text: str) -> str:
-    lines = text.splitlines(keepends=True)
-    start = len(lines)
-    while start and lines[start - 1].strip()[:1] in ("", "#"):
-        start -= 1
-    return "".join(lines[start:]).lstrip("\n")
 
 
 def _save_topic(document: Any, before: Settings, topic: TopicSettings) -> None:

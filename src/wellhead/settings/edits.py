@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 import tomlkit
+from tomlkit.items import Table
 
 _INLINE_KEYWORDS = 8
 _INLINE_WIDTH = 80
@@ -36,6 +37,15 @@ def extend(parent: Any, key: str, values: Iterable[str]) -> None:
         parent[key].extend(new)
 
 
+def closing_comments(table: Table) -> str:
+    """tomlkit counts them to this table, though they are about the next."""
+    lines = table.as_string().splitlines(keepends=True)
+    start = len(lines)
+    while start and lines[start - 1].strip()[:1] in ("", "#"):
+        start -= 1
+    return "".join(lines[start:]).lstrip("\n")
+
+
 def set_keywords(document: Any, topic: str, keywords: Mapping[str, float]) -> None:
     entry = named_table(document, "topic", topic)
     if entry.get("keywords") == keywords:
@@ -44,9 +54,11 @@ def set_keywords(document: Any, topic: str, keywords: Mapping[str, float]) -> No
     pairs = [
         f"{tomlkit.string(word).as_string()} = {weight:g}" for word, weight in keywords.items()
     ]
-    if len(pairs) <= _INLINE_KEYWORDS:
+    old = entry.get("keywords")
+    comments = closing_comments(old) if isinstance(old, Table) else ""
+    if len(pairs) <= _INLINE_KEYWORDS and not comments:
         written = f"keywords = {{ {', '.join(pairs)} }}\n"
     else:
-        written = "\n".join(("[keywords]", *pairs, ""))
+        written = "\n".join(("[keywords]", *pairs, "", comments))
     entry.pop("keywords", None)
     entry["keywords"] = tomlkit.parse(written)["keywords"]

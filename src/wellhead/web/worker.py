@@ -77,6 +77,8 @@ def main(folder: str, address: str, port: str, counters: str, row: str) -> None:
             report(str(error))
             return
         gc.freeze()
+        # A search's lists of hits would set off a collection each time, and hold no cycles.
+        gc.set_threshold(20_000)
         report()
         if os.read(sys.stdin.fileno(), 1):
             uvloop.run(run(app, address, int(port)))

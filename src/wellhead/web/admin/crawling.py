@@ -58,7 +58,7 @@ def launch(
     if not has_seeds(settings):
         raise InputError(visit.say("There is nowhere to start: add a seed first."))
     visit.jobs.crawl(topic=topic, seconds=seconds, refresh=refresh)
-    return redirect("/admin")
+    return redirect("/admin", done="start")
 
 
 def stop(visit: Visit) -> Response:
