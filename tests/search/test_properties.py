@@ -47,7 +47,7 @@ def test_copied_text_finds_its_page_and_only_pages_that_have_it(corpus):
     folded = {id: spaced(text) for id, text in texts.items()}
     chance = random.Random(1)
     for _ in range(1000):
-        id, text = chance.choice(list(texts.items()))
+        text = chance.choice(list(texts.values()))
         start = chance.randrange(len(text))
         phrase = text[start : start + chance.randint(1, 12)]
         if not any(map(str.isalnum, phrase)):

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple, get_args, get_type_hints
+from typing import Annotated, Any, NamedTuple, get_type_hints
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,30 +30,36 @@ class Signals:
     """Each page's related pages, as offsets into a list of places in `keys`."""
 
 
+_Int64 = Annotated[Integers, "<i8"]
+_Int32 = Annotated[NDArray[np.int32], "<i4"]
+_Float32 = Annotated[NDArray[np.float32], "<f4"]
+_Flags = Annotated[NDArray[np.bool_], "?"]
+
+
 class SignalTable(NamedTuple):
     """Columns by a page's place in `keys`. The last place is for pages that came later.
 
     Every sorted column ends with the largest integer, so a binary search always lands inside it.
     """
 
-    keys: Integers
-    pagerank: NDArray[np.float32]
-    lift: NDArray[np.float32]
+    keys: _Int64
+    pagerank: _Float32
+    lift: _Float32
     """PageRank brought between 0 and 1."""
-    digests: Integers
+    digests: _Int64
     """A page whose digest has changed since has left its group."""
-    labels: Integers
+    labels: _Int64
     """The digest of the page that stands for the group."""
-    has_copies: NDArray[np.bool_]
-    leads: NDArray[np.bool_]
-    member_labels: Integers
-    member_keys: Integers
+    has_copies: _Flags
+    leads: _Flags
+    member_labels: _Int64
+    member_keys: _Int64
     """The pages that have duplicates, sorted by `member_labels`."""
-    anchor_cells: Integers
-    anchor_strengths: NDArray[np.float32]
-    neighbour_starts: Integers
-    neighbour_ends: Integers
-    neighbour_places: NDArray[np.int32]
+    anchor_cells: _Int64
+    anchor_strengths: _Float32
+    neighbour_starts: _Int64
+    neighbour_ends: _Int64
+    neighbour_places: _Int32
 
     def places(self, keys: Integers) -> Integers:
         return _find(self.keys, keys)
@@ -81,8 +87,7 @@ class SignalTable(NamedTuple):
 
 
 _TYPES = [
-    np.dtype(get_args(get_args(column)[1])[0]).newbyteorder("<")
-    for column in get_type_hints(SignalTable).values()
+    column.__metadata__[0] for column in get_type_hints(SignalTable, include_extras=True).values()
 ]
 
 

@@ -14,7 +14,7 @@ from wellhead.text.folding import PUNCTUATION
 Span = tuple[int, int]
 
 _SPACES = "".join(mark for mark, plain in PUNCTUATION.items() if plain == " ") + "\x85\u2028\u2029"
-_SPACE = "(?:[\\s\x01\x1c-\x1f]|" + "|".join(_SPACES) + ")+"
+_SPACE = "(?:(?:[\\s\x1c-\x1f]|" + "|".join(_SPACES) + ")\x01*)+"
 _PADS = "\x01*"
 
 

@@ -12,7 +12,7 @@ from wellhead.index.pagefile import Stored
 from wellhead.index.snapshot import Snapshot
 from wellhead.search import filters, needles, queries, wording
 from wellhead.search.matching import Matching
-from wellhead.search.scoring import SYNONYM_SHARE, TermWeights
+from wellhead.search.scoring import TermWeights, synonym_share
 from wellhead.search.syntax import Atom, Clause
 from wellhead.search.wording import Synonyms, Word
 from wellhead.text import CJK_RUN, fold
@@ -92,8 +92,7 @@ class Plan:
             count, others = self._synonyms.longest(words[at:]) if self._synonyms else (0, [])
             if count:
                 own = tuple(word.term for word in words[at : at + count])
-                options = [self._spelling(own, 1.0), *map(self._spelling, others)]
-                self.matching.add_choice(" ".join(own), queries.any_of(options))
+                self.matching.add_choice(" ".join(own), self._any_spelling(own, others))
             elif not (word := words[at]).is_stop:
                 self.matching.add_word(word.term, sufficient=word.sufficient)
                 for term in self._to_mark(word, words[at - 1] if at else None):
@@ -112,7 +111,11 @@ class Plan:
         self._needles[term] = needles.for_word(term)
         return queries.having_word(term)
 
-    def _spelling(self, words: tuple[str, ...], share: float = SYNONYM_SHARE) -> Query:
+    def _any_spelling(self, own: tuple[str, ...], synonyms: list[tuple[str, ...]]) -> Query:
+        others = [self._spelling(other, synonym_share(own, other)) for other in synonyms]
+        return queries.any_of([self._spelling(own, 1.0), *others])
+
+    def _spelling(self, words: tuple[str, ...], share: float) -> Query:
         for word in words:
             self.weights.add_run([Word(word)], share)
         return queries.all_of([self._word(word) for word in words])
@@ -121,10 +124,9 @@ class Plan:
         words = [word for run in wording.cut(text, self._snapshot.analyzer) for word in run]
         count, others = self._synonyms.longest(words)
         own = tuple(word.term for word in [w for w in words if not w.is_stop] or words)
-        options = [self._spelling(own, 1.0)] if own else []
-        return queries.any_of(
-            [*options, *map(self._spelling, others if count == len(words) else [])]
-        )
+        if not own:
+            return queries.NOTHING
+        return self._any_spelling(own, others if count == len(words) else [])
 
     def _add_alternatives(self, atoms: list[Atom]) -> None:
         conditions = [self._condition(atom) for atom in atoms]

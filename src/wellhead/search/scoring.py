@@ -17,7 +17,7 @@ _PAIR = 0.5
 _STEM = 1.5
 _HEADING_PAIR = 1.25
 """Titles and abstracts are scored by pairs alone, which halves the terms to look up."""
-SYNONYM_SHARE = 0.7
+_SYNONYM_SHARE = 0.7
 
 
 class TermWeights:
@@ -69,6 +69,18 @@ class TermWeights:
             if field_weight
             for term, weight in weights.items()
         }
+
+
+def synonym_share(own: Sequence[str], synonym: Sequence[str]) -> float:
+    """A longer synonym has more terms, and must not weigh more for that."""
+    return _SYNONYM_SHARE * _weight_of(own) / _weight_of(synonym)
+
+
+def _weight_of(words: Sequence[str]) -> float:
+    return sum(
+        len(word) * (_CHARACTER + _PAIR) - _PAIR if queries.is_cjk(word) else _STEM
+        for word in words
+    )
 
 
 def _joins(first: Word, second: Word) -> bool:
