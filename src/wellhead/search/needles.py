@@ -120,7 +120,4 @@ def _part_pattern(part: str) -> str:
     if part.isalnum():
         return part + _PADS
     forms = [part, *(mark for mark, plain in PUNCTUATION.items() if plain == part)]
-    if part == ".":
-        forms.append("…|‥|(?<=…)|(?<=‥)")  # One mark that folds to several.
-        return f"(?:\\.|{'|'.join(forms[1:])}){_PADS}"
     return f"(?:{'|'.join(map(re.escape, forms))}){_PADS}"

@@ -59,7 +59,7 @@ def _punctuation() -> dict[str, str]:
     kept = {
         mark: form
         for mark, form in plain.items()
-        if mark != form and form.isascii() and not any(map(str.isalnum, form))
+        if mark != form and len(form) == 1 and form.isascii() and not form.isalnum()
     }
     return kept | {"‘": "'", "’": "'", "“": '"', "”": '"'}
 
