@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlsplit
 
-import tomlkit
+import tomli_w
 from pypinyin import lazy_pinyin
 
 from benchmarks.support import corpus, inputs
@@ -57,7 +57,7 @@ def batch(input: str, folder: Path, command: list, call: Callable) -> Question:
 def settings(**tables: object) -> Callable[[Path], None]:
     def write(folder: Path) -> None:
         folder.mkdir()
-        (folder / "wellhead.toml").write_text(tomlkit.dumps(tables), "utf-8")
+        (folder / "wellhead.toml").write_text(tomli_w.dumps(tables), "utf-8")
 
     return write
 
