@@ -8,7 +8,6 @@ budget is its topic's number of articles, and the server's log says what it fetc
 import argparse
 import json
 import random
-from contextlib import nullcontext
 from itertools import accumulate
 from pathlib import Path
 from statistics import fmean
@@ -23,12 +22,13 @@ from benchmarks.support.chart import line_chart
 from benchmarks.support.product import ask, scratch, wellhead
 from benchmarks.support.table import note, print_machine, print_table, print_targets
 from wellhead import Collection
-from wellhead.crawl.focus import Focus
+from wellhead.topic import Guide
+from wellhead.topic.clues import Clues
 from wellhead.userfiles import parse_keywords
 
 BREADTH, PARENT, DEFAULT, WORDNET = "Breadth-first", "Parent's cosine", "Wellhead", "With WordNet"
 FURTHER_TOPICS = Path(__file__).with_name("focus.tsv")
-SPEED_PAGES = 4000
+MANUALS_KEYWORDS = {"database": 2, "table": 1, "query": 1, "数据库": 2, "表格": 1, "查询": 1}
 LEXICON_TERMS = 50_000
 POINTS = 20
 
@@ -38,6 +38,9 @@ class Subject(NamedTuple):
     articles: set[str]
     seeds: list[str]
     keywords: dict[str, float]
+
+    def seeds_on(self, web: testweb.Web) -> list[str]:
+        return [web.seeds[0].rstrip("/") + seed for seed in self.seeds]
 
 
 class Crawled(NamedTuple):
@@ -54,6 +57,26 @@ class Crawled(NamedTuple):
         found = list(accumulate(self.relevant))
         ends = (max(1, round(len(found) * step / POINTS)) for step in range(1, POINTS + 1))
         return [found[end - 1] / end for end in ends]
+
+
+class ParentGuide(Guide):
+    """The classic baseline: a link is as good as the best page that it was seen on."""
+
+    has_news = True
+
+    def __init__(self, *arguments):
+        super().__init__(*arguments)
+        self.best, self.raised = {}, {}
+
+    def learn(self, key, clues, link_keys, waiting_among, *, seed):
+        strength = float(Clues.unpack(clues).strengths[0])
+        for link in link_keys:
+            if strength > self.best.get(link, 0):
+                self.best[link] = self.raised[link] = strength
+
+    def priorities(self):
+        raised, self.raised = self.raised, {}
+        return [(link, strength / (1 + strength)) for link, strength in raised.items()]
 
 
 def rows_of(file: Path) -> list[list[str]]:
@@ -77,12 +100,13 @@ def subjects(wiki: Path, topics_file: Path) -> dict[str, list[Subject]]:
     for group, name, prefixes, seeds, keywords in rows_of(FURTHER_TOPICS):
         members = articles([f"subject.{prefix}" for prefix in prefixes.split()])
         starts = [paths[seed] for seed in seeds.split()]
-        sets.setdefault(group, []).append(Subject(name, members, starts, parse_keywords(keywords)))
+        weights = parse_keywords(keywords, FURTHER_TOPICS.name)
+        sets.setdefault(group, []).append(Subject(name, members, starts, weights))
     return sets
 
 
-def write_settings(folder: Path, seeds: list[str], topic: dict | None) -> None:
-    settings = {"crawl": {"seeds": seeds}, **({"topic": [topic]} if topic else {})}
+def write_settings(folder: Path, seeds: list[str], topic: dict | None, **crawl) -> None:
+    settings = {"crawl": {"seeds": seeds, **crawl}, **({"topic": [topic]} if topic else {})}
     (folder / "wellhead.toml").write_text(tomlkit.dumps(settings), "utf-8")
 
 
@@ -90,14 +114,13 @@ def crawl(web: testweb.Web, subject: Subject, way: str, wordnet: Path) -> Crawle
     topic = {"name": subject.name, "keywords": subject.keywords}
     topic = {
         BREADTH: None,
-        PARENT: topic | {"scoring": "frequency", "threshold": 0},
+        PARENT: topic | {"threshold": 0},
         DEFAULT: topic,
         WORDNET: topic | {"thesaurus": str(wordnet)},
     }[way]
-    # With its guide silenced, the crawler orders links by the relevance of the page they are on.
-    silenced = patch.object(Focus, "learn") if way == PARENT else nullcontext()
-    with scratch() as folder, silenced, Collection(folder) as collection:
-        write_settings(folder, [web.seeds[0].rstrip("/") + seed for seed in subject.seeds], topic)
+    guide = patch("wellhead.topic.Guide", ParentGuide if way == PARENT else Guide)
+    with scratch() as folder, guide, Collection(folder) as collection:
+        write_settings(folder, subject.seeds_on(web), topic)
         collection.crawl(max_pages=len(subject.articles), delay_seconds=0, workers=1)
         kept = {unquote(urlsplit(page.url).path) for page in collection.pages()}
     fetched = [unquote(r.path) for r in web.take_log().requests if testweb.is_page(r)]
@@ -132,12 +155,12 @@ def plot(results: dict[str, list[Crawled]], file: Path) -> None:
     file.write_text(chart, "utf-8")
 
 
-def speed(web: testweb.Web, subject: Subject) -> float:
-    """Returns a focused crawl's share of a plain one's pages a second."""
+def speed(web: testweb.Web, seeds: list[str], keywords: dict[str, float]) -> float:
+    """Whole crawls of the same pages. Returns a focused one's share of a plain one's pages/s."""
     chance = random.Random(0)
     terms = ("".join(chance.choices("abcdeilmnorstu", k=9)) for _ in range(LEXICON_TERMS))
-    topic = {"name": subject.name, "keywords": subject.keywords}
-    lexicon = dict.fromkeys(terms, 0.001) | subject.keywords
+    topic = {"name": "timed", "keywords": keywords}
+    lexicon = dict.fromkeys(terms, 0.001) | keywords
     rows = []
     for name, table in (
         ("No topic", None),
@@ -147,8 +170,8 @@ def speed(web: testweb.Web, subject: Subject) -> float:
     ):
         note(f"Timing: {name}")
         with scratch() as folder:
-            write_settings(folder, [web.seeds[0].rstrip("/") + s for s in subject.seeds], table)
-            run = wellhead("crawl", folder, "--delay", 0, "--max-pages", SPEED_PAGES)
+            write_settings(folder, seeds, table, off_topic_steps=1000)
+            run = wellhead("crawl", folder, "--delay", 0)
             kept = ask("status", folder)["indexed"]
         pages = len(web.take_log().pages)
         rows.append((name, pages, kept, pages / run.seconds, 1000 * run.cpu_seconds / pages))
@@ -163,6 +186,7 @@ def main() -> None:
     parser.add_argument("topics", type=Path, help="wiki-topics.json")
     parser.add_argument("--wordnet", type=Path, default=Path("/usr/share/wordnet"))
     parser.add_argument("--plot", type=Path, help="write the harvest curves to this SVG file")
+    parser.add_argument("--manuals", nargs="+", default=(), help="time only these test web sites")
     parts = ["given", "tuning", "unseen", "speed"]
     parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
     arguments = parser.parse_args()
@@ -173,7 +197,12 @@ def main() -> None:
         for part in arguments.parts:
             print(f"### {part.capitalize()}\n")
             if part == "speed":
-                figures.append(("Share of plain pages/s", speed(web, sets["given"][0]), 0.7))
+                subject = sets["given"][0]
+                share = speed(web, subject.seeds_on(web), subject.keywords)
+                figures.append(("Share of plain pages/s, encyclopedia", share, 0.7))
+                with testweb.serve(testweb.manuals(arguments.manuals)) as manuals:
+                    share = speed(manuals, manuals.seeds, MANUALS_KEYWORDS)
+                figures.append(("Share of plain pages/s, manuals", share, 0.7))
                 continue
             ways = [BREADTH, PARENT, DEFAULT, WORDNET]
             results = quality(web, sets[part], ways, arguments.wordnet)

@@ -1,5 +1,6 @@
 """What a worker tells the guide about a page and its links: hashed words in fixed-width rows."""
 
+import math
 import re
 from dataclasses import dataclass
 from functools import lru_cache
@@ -82,9 +83,10 @@ def page_vector(words: Ints) -> tuple[Ints, Floats]:
     """The heaviest features of a page, and their weights."""
     codes, counts = np.unique(words, return_counts=True)
     weights = (1 + np.log(counts)) * idf(codes)
-    heaviest = np.argsort(-weights, kind="stable")[:PAGE_WORDS]
-    weights = weights[heaviest]
-    return codes[heaviest] >> RARITY_BITS, weights / max(np.sqrt(weights @ weights), 1e-9)
+    if len(codes) > PAGE_WORDS:
+        heaviest = weights.argpartition(-PAGE_WORDS)[-PAGE_WORDS:]
+        codes, weights = codes[heaviest], weights[heaviest]
+    return codes >> RARITY_BITS, weights / max(math.sqrt(weights @ weights), 1e-9)
 
 
 _IDF = np.clip((np.arange(1 << RARITY_BITS, dtype=np.float32) - 5) / 8, 0, 1)
@@ -92,7 +94,7 @@ _IDF = np.clip((np.arange(1 << RARITY_BITS, dtype=np.float32) - 5) / 8, 0, 1)
 
 def idf(words: Ints) -> Floats:
     """From 0 for the commonest words, and for padding, to 1 for rare ones."""
-    return _IDF[words & ((1 << RARITY_BITS) - 1)]
+    return _IDF.take(words & ((1 << RARITY_BITS) - 1))
 
 
 def rows_of_words(words: Ints, parts: Ints, rows: int) -> Ints:

@@ -170,7 +170,7 @@ class _Expander:
         return senses
 
     def _likeliest(self, word: str, ids: Sequence[str]) -> str:
-        """The sense whose definitions name most of the other keywords; common senses start ahead."""
+        """The sense whose definitions name most other keywords; common senses start ahead."""
         others = self._subject.difference(_stems(word))
 
         def fit(rank: int) -> float:
@@ -215,7 +215,8 @@ class _Expander:
         thesaurus = self._thesaurus
         if not thesaurus.ranked or keyword not in self._heaviest:
             return ()
-        related = (*senses, *thesaurus.defined_by(_plain(keyword)))
+        defined = thesaurus.defined_by(_plain(keyword))
+        related = (*senses, *defined, *(kind for d in defined for kind in thesaurus.narrower(d)))
         concepts = (thesaurus.concept(name) for name in related if name not in self._struck)
         words = dict.fromkeys(word for concept in concepts for word in concept.words)
         return tuple(word for word in words if word not in self._struck)

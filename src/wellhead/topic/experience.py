@@ -16,34 +16,34 @@ from wellhead.topic.clues import ANCHOR, CONTEXT, HINT, NEIGHBOURS, Clues, idf
 from wellhead.topic.reader import FEATURES, RARITY_BITS
 
 # Both models are logistic. They were fitted on the topics of benchmarks/focus.py, bar the unseen.
-LINK_BIAS = -5.0
+LINK_BIAS = -5.5
 LINK_WEIGHTS = {
-    "name has keywords": 3.5,
-    "name is a hint": 2.3,
-    "context has keywords": 1.3,
-    "neighbours have keywords": 1.5,
-    "name leans relevant": 2.3,
-    "name's worst word leans relevant": 1.6,
-    "name is familiar": 0.9,
-    "context leans relevant": 2.5,
-    "yield of such names": 14.0,
-    "yield of such contexts": 31.0,
+    "name has keywords": 3.2,
+    "name is a hint": 2.5,
+    "context has keywords": 1.5,
+    "neighbours have keywords": 1.2,
+    "name leans relevant": 3.4,
+    "name's worst word leans relevant": 1.9,
+    "name is familiar": 0.75,
+    "context leans relevant": 2.8,
+    "yield of such names": 15.0,
+    "yield of such contexts": 29.0,
     "yield of its folder": 3.0,
-    "name is specific": 2.2,
-    "name has a very rare word": 0.35,
-    "belief in its parents": 0.35,
-    "relevant parents": 1.05,
-    "other parents": -0.65,
+    "name is specific": 2.4,
+    "name has a very rare word": 0.4,
+    "belief in its parents": 0.3,
+    "relevant parents": 1.2,
+    "other parents": -0.75,
     "yield of its parents": 2.7,
     "parents' relevant links": 0.3,
-    "parents' fetched links": 0.25,
+    "parents' fetched links": 0.2,
 }
 PAGE_BIAS = -1.2
 PAGE_WEIGHTS = {
-    "strength": 0.45,
-    "log strength": 1.15,
-    "text leans relevant": 0.55,
-    "text is like the examples": 1.8,
+    "strength": 0.5,
+    "log strength": 1.2,
+    "text leans relevant": 0.6,
+    "text is like the examples": 1.9,
 }
 
 

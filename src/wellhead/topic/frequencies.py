@@ -23,9 +23,9 @@ def rarity(word: str) -> float:
         import rjieba  # Loads its dictionary, which an English crawl never needs.
 
         share = rjieba._DEFAULT_JIEBA.suggest_freq(word) / _CHINESE_TOTAL
-    else:
-        share = int(_english().get(word, 1)) / _ENGLISH_TOTAL
-    return min(-math.log(share), RAREST)
+        return min(-math.log(share), RAREST)
+    count = _english().get(word)
+    return min(-math.log(int(count) / _ENGLISH_TOTAL), RAREST) if count else RAREST
 
 
 @cache

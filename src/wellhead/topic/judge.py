@@ -1,6 +1,8 @@
 """How relevant a page is to each topic. A verdict depends on the page and the settings alone."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Sequence
+from operator import mul
 
 import numpy as np
 from msgspec import Struct, structs
@@ -8,7 +10,7 @@ from msgspec import Struct, structs
 from wellhead.records import Links
 from wellhead.text import Analyzer
 from wellhead.topic import clues
-from wellhead.topic.arrays import Floats, Ints
+from wellhead.topic.arrays import Floats
 from wellhead.topic.expansion import Topic
 from wellhead.topic.keywords import Hints, Keywords
 from wellhead.topic.reader import Reader, Reading
@@ -47,12 +49,12 @@ class Judge:
         self._reader = Reader(Keywords(self._dimensions, analyzer), analyzer)
         weights = [np.array([d.weight for d in topic.dimensions]) for topic in topics]
         scaled = [w / w.max(initial=0) for w in weights]
-        self._weights = np.concatenate([[], *scaled])
+        self._weights: list[float] = np.concatenate([[], *scaled]).tolist()
         self._norms = [float(np.linalg.norm(w)) for w in scaled]
         self._half_coverages = list(map(_half_coverage, topics, scaled))
         self._hints = [Hints(t.dimensions, w) for t, w in zip(topics, scaled, strict=True)]
-        self._topic_of = np.repeat(np.arange(len(topics)), [len(w) for w in weights])
-        self._positions = np.array([structs.astuple(topic.positions) for topic in topics])
+        self._topic_of = [n for n, topic in enumerate(topics) for _ in topic.dimensions]
+        self._positions = [structs.astuple(topic.positions) for topic in topics]
         self._samples = all(topic.scoring == "coverage" for topic in topics)
         self._descriptions: dict[str, int] = {}
 
@@ -106,13 +108,15 @@ class Judge:
     def _link_mentions(self, reading: Reading, names: list[tuple[str, str]]) -> Floats:
         topics, links = len(self._topics), len(names)
         table = np.zeros((topics, links, clues.MENTION_KINDS), np.float32)
-        theirs = np.flatnonzero(reading.mention_parts >= _PAGE_PARTS)
-        if len(theirs):
-            mentions = reading.mentions[theirs]
-            kinds, rows = np.divmod(reading.mention_parts[theirs] - _PAGE_PARTS, links)
-            np.add.at(table, (self._topic_of[mentions], rows, kinds), self._weights[mentions])
-        for own, hints in zip(table, self._hints, strict=True):
-            if len(theirs):
+        named = set()
+        for dimension, part in reading.mentions:
+            if part >= _PAGE_PARTS:
+                kind, link = divmod(part - _PAGE_PARTS, links)
+                table[self._topic_of[dimension], link, kind] += self._weights[dimension]
+                if kind == clues.ANCHOR:
+                    named.add(self._topic_of[dimension])
+        for number, (own, hints) in enumerate(zip(table, self._hints, strict=True)):
+            if number in named:
                 spread = np.convolve(np.minimum(own[:, clues.ANCHOR], 1), _NEIGHBOURS)
                 own[:, clues.NEIGHBOURS] = spread[len(_NEIGHBOURS) // 2 :][:links]
             if hints:
@@ -120,44 +124,45 @@ class Judge:
         return np.minimum(table, 2)
 
     def _verdict(self, reading: Reading) -> Verdict:
-        ours = reading.mention_parts < _PAGE_PARTS
-        mentions, parts = reading.mentions[ours], reading.mention_parts[ours]
-        found, which = np.unique(mentions, return_inverse=True)
-        frequencies = np.bincount(which, self._positions[self._topic_of[mentions], parts])
-        length = int(np.searchsorted(reading.parts, _PAGE_PARTS)) + _SHORTEST_PAGE
-        owners = self._topic_of[found]
+        frequencies: list[dict[int, float]] = [{} for _ in self._topics]
+        for dimension, part in reading.mentions:
+            if part < _PAGE_PARTS:
+                number = self._topic_of[dimension]
+                if weight := self._positions[number][part]:
+                    own = frequencies[number]
+                    own[dimension] = own.get(dimension, 0) + weight
+        length = int(reading.parts.searchsorted(_PAGE_PARTS)) + _SHORTEST_PAGE
 
         scores: dict[str, float] = {}
         passed: list[str] = []
         best: tuple[bool, float] = (False, 0.0)
         terms: dict[str, float] = {}
-        for number, topic in enumerate(self._topics):
-            own = (owners == number) & (frequencies > 0)
-            shares = self._shares(number, found[own], frequencies[own], length)
-            score = scores[topic.name] = round(float(shares.sum()), 6)
+        for number, (topic, own) in enumerate(zip(self._topics, frequencies, strict=True)):
+            shares = self._shares(number, own, length) if own else []
+            score = scores[topic.name] = round(math.fsum(shares), 6)
             passes = score >= topic.threshold or not topic.dimensions
             if passes:
                 passed.append(topic.name)
             if (passes, score) > best:
-                best, terms = (passes, score), self._terms(found[own], shares)
+                best, terms = (passes, score), self._terms(own, shares)
         return Verdict(best[1], passed, terms, scores)
 
-    def _shares(self, topic: int, found: Ints, frequencies: Floats, length: int) -> Floats:
+    def _shares(self, topic: int, frequencies: dict[int, float], length: int) -> list[float]:
         """What each dimension that the page mentions adds to its relevance."""
-        if not len(found):
-            return frequencies
-        scoring, weights = self._topics[topic].scoring, self._weights[found]
-        vector = weights if scoring == "presence" else frequencies / frequencies.max() * weights
-        shares: Floats = vector * weights / (np.sqrt(vector @ vector) * self._norms[topic])
+        scoring = self._topics[topic].scoring
+        weights = [self._weights[dimension] for dimension in frequencies]
+        # Dividing by the highest frequency, as the model does, would not change a cosine.
+        vector = weights if scoring == "presence" else list(map(mul, frequencies.values(), weights))
+        scale = 1 / (math.hypot(*vector) * self._norms[topic])
         if scoring == "coverage":
-            worth = np.sqrt(weights)
-            chance = min(_PASSING_MENTION, length / _CHANCE_LENGTH) * worth.max()
-            coverage = max(frequencies @ worth - chance, 0) / length
-            shares *= coverage / (coverage + self._half_coverages[topic])
-        return shares
+            worth = list(map(math.sqrt, weights))
+            chance = min(_PASSING_MENTION, length / _CHANCE_LENGTH) * max(worth)
+            coverage = max(sum(map(mul, frequencies.values(), worth)) - chance, 0) / length
+            scale *= coverage / (coverage + self._half_coverages[topic])
+        return [scale * product for product in map(mul, vector, weights)]
 
-    def _terms(self, found: Ints, shares: Floats) -> dict[str, float]:
-        ranked = sorted(zip(shares.tolist(), found.tolist(), strict=True), reverse=True)
+    def _terms(self, dimensions: Iterable[int], shares: list[float]) -> dict[str, float]:
+        ranked = sorted(zip(shares, dimensions, strict=True), reverse=True)
         return {self._dimensions[d].keywords[0]: round(s, 4) for s, d in ranked[:_TERMS_NAMED]}
 
 

@@ -18,7 +18,7 @@ class Keywords:
 
     def __init__(self, dimensions: Sequence[Dimension], analyzer: Analyzer) -> None:
         self._dimensions: dict[str, list[int]] = {}
-        self._beginnings: set[str] = set()
+        self.beginnings: set[str] = set()
         # A user's 鸟 is meant to be found in 候鸟; a thesaurus has too many such characters.
         self._characters = {fold(k) for d in dimensions for k in d.keywords if len(k) == 1}
         for number, dimension in enumerate(dimensions):
@@ -27,30 +27,27 @@ class Keywords:
                 found = self._dimensions.setdefault("".join(stems), [])
                 if number not in found[-1:]:
                     found.append(number)
-                self._beginnings.update(_beginnings(stems))
+                self.beginnings.update(_beginnings(stems))
 
-    def within(self, term: str) -> tuple[int, ...]:
+    def within(self, term: str) -> Sequence[int]:
         """The dimensions of a word; a Han word also has those of its parts: 石油 in 石油大学."""
-        found = set(self._dimensions.get(term, ()))
-        if is_han(term):
-            for character in self._characters.intersection(term):
-                found.update(self._dimensions.get(character, ()))
-            for start in range(len(term) - 1):
-                for end in range(start + 2, min(start + _LONGEST_INNER, len(term)) + 1):
-                    found.update(self._dimensions.get(term[start:end], ()))
-        return tuple(sorted(found))
+        whole = self._dimensions.get(term, ())
+        if not is_han(term):
+            return whole
+        parts = [*self._characters.intersection(term)]
+        for start in range(len(term) - 1):
+            ends = range(start + 2, min(start + _LONGEST_INNER, len(term)) + 1)
+            parts += (term[start:end] for end in ends)
+        return sorted({*whole, *(d for part in parts for d in self._dimensions.get(part, ()))})
 
-    def may_begin(self, term: str) -> bool:
-        return term in self._beginnings
-
-    def phrases(self, terms: Iterator[str]) -> list[int]:
-        """The dimensions of the phrases of two or more words that `terms` begins with."""
+    def phrases(self, tokens: Sequence[str], start: int) -> list[int]:
+        """The dimensions of the phrases of two or more words that begin at `start`."""
         found: list[int] = []
-        phrase = next(terms)
-        for term in terms:
-            phrase += term
+        phrase = stem(tokens[start])
+        for place in range(start + 1, len(tokens)):
+            phrase += stem(tokens[place])
             found += self._dimensions.get(phrase, ())
-            if phrase not in self._beginnings:
+            if phrase not in self.beginnings:
                 break
         return found
 

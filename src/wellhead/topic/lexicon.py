@@ -49,7 +49,7 @@ def learn_lexicon(
     other: Sequence[str],
     analyzer: Analyzer,
     *,
-    counting: Counting = "all",
+    counting: Counting = "class",
     min_weight: float = MIN_WEIGHT,
 ) -> dict[str, float]:
     """The best terms by class-aware TF-IDF, in order, with weights from `min_weight` to 1."""

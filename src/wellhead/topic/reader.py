@@ -15,11 +15,9 @@ FEATURES = 1 << 18
 """Words are hashed to this many features. Feature 0 is no word."""
 RARITY_BITS = 4
 
-# A word's code, from the low bits up: rarity, feature, two flags, and its number in `_stems`.
+# A word's code, from the low bits up: rarity, feature, and three flags.
 _WORD_MASK = (FEATURES << RARITY_BITS) - 1
-_IS_KEYWORD = 1 << 30
-_BEGINS_PHRASE = 1 << 31
-_NUMBER_SHIFT = 32
+_IS_KEYWORD, _BEGINS_PHRASE, _IS_BREAK = (FEATURES << RARITY_BITS + flag for flag in range(3))
 
 _BREAK = "\n"
 _MAX_WORDS = 150_000
@@ -31,9 +29,8 @@ class Reading:
     """Each word but stop words, as `feature << RARITY_BITS | rarity`."""
     parts: Ints
     """The part that each of `words` stands in."""
-    mentions: Ints
-    """The dimension of each mention of a topic's word."""
-    mention_parts: Ints
+    mentions: list[tuple[int, int]]
+    """The dimension and the part of each mention of a topic's word."""
 
 
 def code_word(term: str, how_rare: float) -> int:
@@ -51,19 +48,17 @@ class Reader(dict[str, int]):
 
     def _forget(self) -> None:
         self.clear()
-        self[_BREAK] = 0
-        self._stems = [_BREAK]
-        self._within: list[tuple[int, ...]] = [()]
+        self[_BREAK] = _IS_BREAK
+        self._within: dict[str, Sequence[int]] = {}
 
     def __missing__(self, word: str) -> int:
         term = stem(word)
-        within = self._keywords.within(term)
-        code = len(self._stems) << _NUMBER_SHIFT
-        code |= _IS_KEYWORD * bool(within) | _BEGINS_PHRASE * self._keywords.may_begin(term)
-        if word not in STOP_WORDS:
-            code |= code_word(term, 0 if word.isdigit() else rarity(word))
-        self._stems.append(term)
-        self._within.append(within)
+        code = 0 if word in STOP_WORDS else code_word(term, 0 if word.isdigit() else rarity(word))
+        if within := self._keywords.within(term):
+            self._within[word] = within
+            code |= _IS_KEYWORD
+        if term in self._keywords.beginnings:
+            code |= _BEGINS_PHRASE
         self[word] = code
         return code
 
@@ -72,23 +67,23 @@ class Reader(dict[str, int]):
             self._forget()
         text = _BREAK.join([part.replace(_BREAK, " ") for part in parts]).replace("\0", " ")
         tokens = self._analyzer.tokens(text)
-        codes = np.fromiter(map(self.__getitem__, tokens), np.int64, len(tokens))
-        part_of = np.cumsum(codes == 0)
+        codes = np.fromiter(map(self.__getitem__, tokens), np.int32, len(tokens))
+        part_of = (codes == _IS_BREAK).cumsum()
         words = codes & _WORD_MASK
         telling = words.nonzero()
-        places, mentions = self._mentions(codes)
-        return Reading(words[telling], part_of[telling], np.array(mentions, int), part_of[places])
+        places, mentions = self._mentions(tokens, codes)
+        placed = list(zip(mentions, part_of[places].tolist(), strict=True)) if places else []
+        return Reading(words[telling], part_of[telling], placed)
 
-    def _mentions(self, codes: Ints) -> tuple[list[int], list[int]]:
+    def _mentions(self, tokens: list[str], codes: Ints) -> tuple[list[int], list[int]]:
         places: list[int] = []
         mentions: list[int] = []
-        numbers = (codes >> _NUMBER_SHIFT).data
         for place in (codes & _IS_KEYWORD).nonzero()[0].tolist():
-            found: Sequence[int] = self._within[numbers[place]]
+            found = self._within[tokens[place]]
             mentions += found
             places += [place] * len(found)
         for place in (codes & _BEGINS_PHRASE).nonzero()[0].tolist():
-            if found := self._keywords.phrases(map(self._stems.__getitem__, numbers[place:])):
+            if found := self._keywords.phrases(tokens, place):
                 mentions += found
                 places += [place] * len(found)
         return places, mentions

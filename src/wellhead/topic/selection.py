@@ -9,7 +9,7 @@ from scipy import sparse
 
 from wellhead.topic.arrays import Floats, Ints
 
-Counting = Literal["all", "class"]
+Counting = Literal["class", "all"]
 Matrix: TypeAlias = Any  # scipy's sparse arrays carry no types.
 
 

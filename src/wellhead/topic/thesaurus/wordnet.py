@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from wellhead.errors import InputError
+from wellhead.text import stem
 from wellhead.topic.thesaurus.concept import Concept
 from wellhead.userfiles import read_text
 
@@ -49,8 +50,11 @@ class WordNet:
         ]
 
     def defined_by(self, word: str) -> Sequence[str]:
-        used = re.compile(rf"\b{re.escape(word)}s?\b", re.IGNORECASE).search
-        senses = (f"{offset}-n" for offset, row in self._data.items() if word[1:] in row)
+        # A long word's root finds its relatives too: "geological" for "geology".
+        root = stem(word).removesuffix("i") if len(stem(word)) > 4 else word
+        ending = len(word) - len(root) + 3 if len(root) > 4 else 1
+        used = re.compile(rf"\b{re.escape(root)}\w{{0,{ending}}}\b", re.IGNORECASE).search
+        senses = (f"{offset}-n" for offset, row in self._data.items() if root[1:] in row)
         return [sense for sense in senses if used(self._synset(sense)[2])]
 
     def _synset(self, sense: str) -> tuple[list[str], list[str], str]:
