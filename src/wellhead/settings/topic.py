@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from msgspec import Meta
+from msgspec import Meta, field
 
 from wellhead.settings.table import Name, Positive, Share, Table, Weight
 
@@ -20,7 +20,7 @@ class Positions(Table, frozen=True):
 
 class TopicSettings(Table, frozen=True):
     name: Name
-    keywords: dict[str, Positive] = {}
+    keywords: dict[str, Positive] = field(default_factory=dict)
     seeds: tuple[str, ...] = ()
     threshold: Share | None = None
     scoring: Scoring = "coverage"

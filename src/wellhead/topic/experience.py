@@ -104,7 +104,8 @@ class Experience:
         """The log-odds that each link leads to a relevant page."""
         signals = self.link_signals(links, parents)
         columns = np.array([signals[name] for name in LINK_WEIGHTS])
-        return LINK_BIAS + np.array(list(LINK_WEIGHTS.values())) @ columns
+        scores: Floats = LINK_BIAS + np.array(list(LINK_WEIGHTS.values())) @ columns
+        return scores
 
     def link_signals(self, links: Rows, parents: Rows) -> dict[str, Floats]:
         name, context = links["name"], links["contexts"].reshape(len(links), -1)
@@ -145,12 +146,14 @@ class Experience:
             self.words[tally].take(features) / float(self.totals[tally] + 1)
             for tally in (Tally.RELEVANT, Tally.OTHER)
         )
-        return (relevant - other) / (relevant + other + 0.01)
+        leans: Floats = (relevant - other) / (relevant + other + 0.01)
+        return leans
 
     def _yields(self, words: Ints, hits: Tally, doubt: int = 3) -> Floats:
         """How much better than the crawl as a whole the links with each word have done."""
         found, tries = (self.words[tally].take(words >> RARITY_BITS) for tally in (hits, hits + 1))
-        return (found - self._harvest() * tries) / (tries + doubt)
+        yields: Floats = (found - self._harvest() * tries) / (tries + doubt)
+        return yields
 
     def _harvest(self) -> float:
         return float((self.totals[Tally.NAME_HITS] + 1) / (self.totals[Tally.NAME_TRIES] + 2))
