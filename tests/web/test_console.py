@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import time
 from html import unescape
 
 import pytest
@@ -9,6 +10,8 @@ import pytest
 from tests.support import console as support
 from tests.support.server import Reply, Site, stall
 from wellhead import Collection
+from wellhead.collection.jobs import Jobs
+from wellhead.settings.crawl import CrawlSettings
 from wellhead.web.admin.app import PAGES
 from wellhead.web.rendering import link
 
@@ -134,6 +137,16 @@ def test_a_refused_form_keeps_what_was_typed_and_says_why(console, path, typed, 
     assert cause in page.select("[role=alert]")[0].text
     assert any(typed.items() <= support.values(form).items() for form in page.select("form"))
     assert console.settings_text == before
+
+
+def test_the_crawls_settings_and_a_seed_file_are_saved(console, web):
+    typed = {"scope": "path", "depth": "2", "workers": "", "delay_seconds": "0.5", "max_pages": "9"}
+    console.press("/admin/crawl", "save", **typed)
+    sheet = f"网址\r\n{web.url('/a')}\r\n".encode("gbk")
+    console.press("/admin/crawl", "seed-file", seed_file=[("种子.csv", sheet)])
+    assert console.collection.settings().crawl == CrawlSettings(
+        seeds=(web.url("/a"),), scope="path", depth=2, delay_seconds=0.5, max_pages=9
+    )
 
 
 def test_a_change_made_by_hand_meanwhile_is_not_overwritten(console):
@@ -273,3 +286,17 @@ def test_a_crawl_from_the_command_line_is_shown_and_stopped(tmp_path):
                 assert crawl.wait() == 0
             finally:
                 crawl.kill()
+
+
+def test_a_crawl_started_here_runs_once_and_ends_with_the_server(tmp_path):
+    with Site({"/": stall}) as site:
+        with support.console(tmp_path) as console:
+            opened = console.page("/admin/crawl")
+            console.press(opened, "start", seeds=site.url(), workers="1")
+            again = console.post(
+                "/admin", support.values(opened.select("form")[0]) | {"do": "start"}
+            )
+            assert "Another job" in again.text
+        while Jobs(tmp_path).latest("crawl").running:
+            time.sleep(0.05)
+        assert "Finished" not in Jobs(tmp_path).latest("crawl").output

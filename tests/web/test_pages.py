@@ -107,6 +107,7 @@ def test_the_opensearch_description_points_at_this_site(site):
     description = ElementTree.fromstring(site.get("/opensearch.xml").text)
     templates = [url.get("template") for url in description.findall("{*}Url")]
     assert templates[0] == site.url + "/?q={searchTerms}"
+    assert '"https://127.0.0.1' in site.get("/opensearch.xml", {"x-forwarded-proto": "https"}).text
 
 
 def test_a_facet_value_with_spaces_is_quoted_and_can_be_taken_off():

@@ -72,7 +72,7 @@ def configure(folder: Path, wishes: Wishes, *, to_crawl: bool, try_seeds: bool =
     text = file.draft(lambda document: _apply(document, wishes, listed, before))
     settings = Plan.load(folder, text).settings
     if to_crawl and not read:
-        if not (_has_seeds(settings) or settings.sites):
+        if not has_starting_points(settings):
             raise InputError(f"there is nothing to crawl: try `wellhead crawl {folder} URL`")
         if try_seeds and not (settings.crawl.cluster or set(listed) & set(before.crawl.seeds)):
             _try_to_reach(listed)
@@ -84,9 +84,10 @@ def configure(folder: Path, wishes: Wishes, *, to_crawl: bool, try_seeds: bool =
             file.edit(lambda doc: edits.extend(edits.table(doc, "crawl"), "seed_files", [name]))
 
 
-def _has_seeds(settings: Settings) -> bool:
+def has_starting_points(settings: Settings) -> bool:
     crawl = settings.crawl
-    return any((crawl.seeds, crawl.seed_files, *(table.seeds for table in settings.topics)))
+    topic_seeds = (table.seeds for table in settings.topics)
+    return any((crawl.seeds, crawl.seed_files, settings.sites, *topic_seeds))
 
 
 def _apply(document: Any, wishes: Wishes, seeds: list[str], before: Settings) -> None:

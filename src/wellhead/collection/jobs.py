@@ -5,7 +5,6 @@ whether it still runs. Jobs are asked to stop when the process that started them
 """
 
 import atexit
-import fcntl
 import os
 import shutil
 import signal
@@ -13,10 +12,10 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import BinaryIO, Literal
+from typing import Literal
 
 import msgspec
 from msgspec import Struct
@@ -33,7 +32,6 @@ Name = Literal["crawl", "reindex", "train", "lexicon"]
 _WRITERS = ("crawl", "reindex")
 _SHOWN_BYTES = 16_384
 _NICER = 10
-_PATIENCE_SECONDS = 0.3  # `Jobs.latest` takes the lock for an instant
 
 
 class Job(Struct):
@@ -74,7 +72,7 @@ class Jobs:
 
     def latest(self, name: Name) -> Job | None:
         with suppress(FileNotFoundError), (self._folder / f"{name}.log").open("rb") as log:
-            running = not _try_lock(log, fcntl.LOCK_SH)
+            running = lock.is_taken(log.fileno())
             job = msgspec.json.decode((self._folder / f"{name}.json").read_bytes(), type=Job)
             log.seek(max(0, log.seek(0, os.SEEK_END) - _SHOWN_BYTES))
             job.running, job.output = running, log.read().decode(errors="replace").strip()
@@ -94,7 +92,7 @@ class Jobs:
         with ExitStack() as stack:
             log = stack.enter_context((self._folder / f"{name}.log").open("ab"))
             is_barred = name in _WRITERS and lock.holder(self._collection) is not None
-            if is_barred or not any(_try_lock(log, fcntl.LOCK_EX) for _ in _attempts()):
+            if is_barred or not lock.take(log.fileno()):
                 raise BusyError(f"{self._collection} is busy: stop its job or wait for it")
             shutil.rmtree(kept, ignore_errors=True)
             stack.callback(shutil.rmtree, kept, ignore_errors=True)
@@ -122,18 +120,3 @@ def _await_end(process: subprocess.Popen[bytes], job: Job, record: Path, held: E
         job.exit_code = process.wait()
         atexit.unregister(process.terminate)
         files.replace(record, msgspec.json.encode(job))
-
-
-def _attempts() -> Iterator[None]:
-    deadline = time.monotonic() + _PATIENCE_SECONDS
-    while time.monotonic() < deadline:
-        yield
-        time.sleep(0.02)
-
-
-def _try_lock(file: BinaryIO, mode: int) -> bool:
-    try:
-        fcntl.flock(file, mode | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True

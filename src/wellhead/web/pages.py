@@ -37,6 +37,10 @@ def reader_of(request: Request) -> Reader:
     return reader
 
 
+def is_behind_tls(request: Request) -> bool:
+    return request.headers.get("x-forwarded-proto") == "https"
+
+
 def filter_for(operator: str, value: str) -> str:
     return f"{operator}:{value}" if re.fullmatch(r"[\w.-]+", value) else f'{operator}:"{value}"'
 
@@ -136,7 +140,8 @@ async def saved_text(request: Request) -> Response:
 
 
 async def opensearch(request: Request) -> Response:
-    response = render(request, "opensearch.xml", base_url=str(request.base_url))
+    base_url = request.base_url.replace(scheme="https" if is_behind_tls(request) else "http")
+    response = render(request, "opensearch.xml", base_url=str(base_url))
     response.headers["content-type"] = "application/opensearchdescription+xml; charset=utf-8"
     return response
 

@@ -52,7 +52,7 @@ async def run(app: ASGIApp, address: str, port: int) -> None:
     report()
     await stopping.wait()
     loop.remove_reader(sys.stdin)
-    server.stop()
+    server.stop()  # type: ignore[no-untyped-call]
     with suppress(TimeoutError):
         await asyncio.wait_for(serving, DRAIN_SECONDS)
 

@@ -7,18 +7,13 @@ from msgspec.structs import replace
 from starlette.responses import Response
 
 from wellhead.collection import uploads
+from wellhead.collection.editing import has_starting_points
 from wellhead.crawl.options import require_ray
 from wellhead.errors import InputError
-from wellhead.settings import Settings
 from wellhead.settings.crawl import CrawlSettings
 from wellhead.web.admin.visit import Page, Visit, redirect
 
 _USUAL = CrawlSettings()
-
-
-def has_seeds(settings: Settings) -> bool:
-    crawl = settings.crawl
-    return any((crawl.seeds, crawl.seed_files, settings.sites, *(t.seeds for t in settings.topics)))
 
 
 def show(visit: Visit) -> Response:
@@ -55,7 +50,7 @@ def launch(
     settings = visit.collection.settings()
     if topic:
         settings.topic(topic)
-    if not has_seeds(settings):
+    if not has_starting_points(settings):
         raise InputError(visit.say("There is nowhere to start: add a seed first."))
     visit.jobs.crawl(topic=topic, seconds=seconds, refresh=refresh)
     return redirect("/admin", done="start")

@@ -12,6 +12,7 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
 from wellhead.web.admin import password
+from wellhead.web.pages import is_behind_tls
 from wellhead.web.rendering import render
 
 LOGIN = "/admin/login"
@@ -84,7 +85,7 @@ def _set_cookie(request: Request, response: Response, purpose: str, value: str) 
         path="/admin",
         httponly=True,
         samesite="strict",
-        secure=request.headers.get("x-forwarded-proto") == "https",
+        secure=is_behind_tls(request),
     )
 
 

@@ -3,6 +3,7 @@
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
+from wellhead.collection.editing import has_starting_points
 from wellhead.store.rows import State
 from wellhead.web.admin import crawling
 from wellhead.web.admin.charts import chart
@@ -24,7 +25,7 @@ def overview(visit: Visit) -> Response:
         speed=chart([(sample.seconds, sample.pages_per_second) for sample in samples]),
         harvest=chart(harvests, top=1),
         job=visit.jobs.latest("crawl"),
-        has_seeds=crawling.has_seeds(visit.settings),
+        has_seeds=has_starting_points(visit.settings),
     )
 
 
