@@ -23,6 +23,9 @@ Kind = Literal["entry", "query", "wanted"]
 FORMAT = 1
 FILE_NAME = "visits.sqlite"
 FLUSH_SECONDS = 1.0
+BUSY_FLUSH_SECONDS = 5.0
+BUSY_ROWS = 300
+"""After a batch this large the next waits longer: writing takes its time from searches."""
 MAX_ROWS = 10_000
 """Of each kind, on disk and in memory."""
 
@@ -113,8 +116,12 @@ class Visits:
         self.flush()
 
     def _keep_flushing(self) -> None:
-        while not self._closed.wait(FLUSH_SECONDS):
+        rest_seconds = FLUSH_SECONDS
+        while not self._closed.wait(rest_seconds):
+            with self._lock:
+                rows = sum(map(len, self._pending.values()))
             self.flush()
+            rest_seconds = BUSY_FLUSH_SECONDS if rows > BUSY_ROWS else FLUSH_SECONDS
 
     def _add(self, batch: dict[Kind, Counter[str]]) -> None:
         now = int(time.time())
