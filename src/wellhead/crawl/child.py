@@ -36,6 +36,8 @@ class _SocketLine:
 async def _serve(role: str) -> None:
     if role == "fetch":
         from wellhead.crawl.worker import work
+    elif role == "cluster":
+        from wellhead.crawl.cluster.driver import work
     else:
         from wellhead.crawl.chores import work
     # Pages make many short-lived objects and few cycles.

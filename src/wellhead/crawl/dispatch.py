@@ -17,6 +17,8 @@ from wellhead.crawl.robots_cache import RobotsCache
 from wellhead.errors import WellheadError
 from wellhead.store.outcomes import Kind, Outcome, Result
 
+PERMIT_SECONDS = 4.0
+"""The longest that a worker fetches on without word from the owner."""
 _LEASE_SECONDS = 4.0
 _MOST_URLS = 128
 _FIRST_URLS_FOCUSED = 4
@@ -79,7 +81,7 @@ class Dispatcher:
         self._pool = pool
         self._brief = messages.encode(brief)
         self._terms = terms
-        self._permit_seconds = terms.silence_seconds / 2
+        self._permit_seconds = min(terms.silence_seconds / 2, PERMIT_SECONDS)
         self.frontier = frontier
         self._backlog = backlog
         self.robots = robots

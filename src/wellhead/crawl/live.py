@@ -35,6 +35,7 @@ class Progress(Struct, kw_only=True):
     """URLs in each of the five states, and `indexed`."""
     hosts: int
     harvest_rate: float | None
+    cluster: str | None = None
     workers: list[WorkerView]
     samples: list[Sample]
     """Spread evenly over the run; at most a few hundred."""
@@ -69,7 +70,10 @@ def _read(path: Path) -> Progress | None:
         return None
 
 
-def last_seen(collection: Path) -> float | None:
-    """When a crawl that was killed last showed itself."""
+def last_seen(collection: Path) -> tuple[float, bool] | None:
+    """When a crawl that was killed last showed itself, and whether it ran on a cluster."""
     path = collection / _NAME
-    return path.stat().st_mtime if path.exists() else None
+    if not path.exists():
+        return None
+    progress = _read(path)
+    return path.stat().st_mtime, bool(progress and progress.cluster)

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from wellhead.crawl import live, tally
-from wellhead.crawl.dispatch import Backlog, Dispatcher, Terms
+from wellhead.crawl.dispatch import PERMIT_SECONDS, Backlog, Dispatcher, Terms
 from wellhead.crawl.frontier import Frontier
 from wellhead.crawl.live import Progress, Sample
 from wellhead.crawl.local import LocalPool, cores
@@ -126,10 +126,12 @@ def _dispatcher(
     delay = crawl.delay_seconds if options.delay_seconds is None else options.delay_seconds
     budget = options.max_pages or crawl.max_pages
     now, wall = time.monotonic(), time.time()
-    killed = live.last_seen(owner.folder)
-    last_request = killed + _UNSEEN_SECONDS if killed else owner.db.get("last_request") or 0
+    last_request = min(wall, owner.db.get("last_request") or 0)
+    if killed := live.last_seen(owner.folder):
+        seen, on_cluster = killed  # where workers outlive their owner, until their permits end
+        last_request = min(wall, seen + _UNSEEN_SECONDS) + (PERMIT_SECONDS if on_cluster else 0)
     fair_share = max(10, (budget or 0) / 10) if crawl.scope == "web" else math.inf
-    frontier = Frontier(delay, now - max(0, wall - last_request), fair_share)
+    frontier = Frontier(delay, now - (wall - last_request), fair_share)
     for host, not_before in owner.db.sql.execute("SELECT host, not_before FROM troubles"):
         frontier.hold(frontier.host(host), now, not_before - wall)
     policy = plan.policy(frozenset(owner.discovery.scope.named_origins))
@@ -175,6 +177,7 @@ class _Meter:
             counts=tally.counts(db),
             hosts=len(dispatcher.frontier.active),
             harvest_rate=harvest,
+            cluster=course.options.cluster or self._owner.plan.settings.crawl.cluster,
             workers=dispatcher.views(),
             samples=course.samples,
         )
