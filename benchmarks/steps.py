@@ -48,9 +48,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sites", nargs="*", help="names from testweb/sites.tsv; all by default")
     parser.add_argument("--queries", type=int, default=500)
+    parser.add_argument("--keep", type=Path, help="a new folder in which to leave both collections")
     options = parser.parse_args()
     print_machine()
-    with scratch() as folder, serve(manuals(options.sites)) as web:
+    with scratch() as temporary, serve(manuals(options.sites)) as web:
+        folder = options.keep or temporary
         note("Crawling")
         wellhead("crawl", folder / "crawl", *web.seeds, *PACE)
         by_steps(folder / "steps", web.seeds)
