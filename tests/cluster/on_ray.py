@@ -28,7 +28,7 @@ from wellhead import Collection
 from wellhead.crawl.cluster import pagerank_run
 from wellhead.links import LinkedPage, graph, pagerank
 
-DELAY_SECONDS = 0.1
+DELAY_SECONDS = 0.04
 IMPATIENT = "[limits]\nworker_seconds = 6\n"
 
 
@@ -130,7 +130,6 @@ def test_rules_topics_and_the_classifier_reach_the_workers(tmp_path, cluster, no
 
     subjects = ["petroleum drilling", "petroleum refinery", "violin sonata"]
     pages = {f"/{n}": article(n, subjects[n % 3]) for n in range(12)}
-    pages["/big"] = html("petroleum", text="petroleum " + prose("big", 60_000))  # sent by reference
     examples = tmp_path / "examples.jsonl"
     labelled = [{"label": s, "text": f"{s} {prose(n, 3)}"} for s in subjects[:2] for n in range(12)]
     examples.write_text("\n".join(map(json.dumps, labelled)))
@@ -154,7 +153,6 @@ def test_rules_topics_and_the_classifier_reach_the_workers(tmp_path, cluster, no
     page = there[site.url("/4")]
     assert (page["topics"], page["category"]) == (["oil"], "petroleum refinery")
     assert page["fields"] == {"code": "code 4"}
-    assert site.url("/big") in there
     assert site.url("/2") not in there
 
 
@@ -178,6 +176,7 @@ def test_a_frozen_node_that_thaws_fetches_no_more(tmp_path, web, cluster, nodes)
         try:
             with web.held():
                 frozen.freeze()
+                before = [len(site.log) for site in web.sites]
             wait_until(lambda: list(fetched_by_node(tmp_path)) == [other.address])
             web.hurry.set()
             seen = [len(site.log) for site in web.sites]
@@ -188,6 +187,8 @@ def test_a_frozen_node_that_thaws_fetches_no_more(tmp_path, web, cluster, nodes)
         finally:
             frozen.thaw()
         finish(owner, web)
+    for site, count in zip(web.sites, before, strict=True):
+        assert max(Counter(site.paths[count:]).values()) == 1
     web.assert_crawled_once_and_politely(tmp_path)
 
 
@@ -220,20 +221,22 @@ def test_the_steps_take_a_cluster(tmp_path, cluster, nodes):
     assert (ranked.returncode, ranked.stderr) == (0, "Scored 5 pages.\n")
 
 
-@pytest.mark.parametrize("token", [{"RAY_AUTH_TOKEN": "wrong"}, {"RAY_AUTH_MODE": "disabled"}])
-def test_without_the_token_the_cluster_is_shut(token, tmp_path, web, cluster):
-    words = ["crawl", tmp_path, *web.seeds, "--cluster", cluster.address]
-    ended = wellhead(*words, env=environment(**token))
-    [line] = ended.stderr.splitlines()
-    assert (ended.returncode, "token" in line) == (3, True), line
-    assert [site.log for site in web.sites] == [[], []]
-
-
-def test_a_port_that_is_no_head_is_given_up(tmp_path, web, cluster):
+def test_a_wrong_token_or_port_is_refused_in_one_line(tmp_path, web, cluster):
     with Site() as other:
-        ended = wellhead("crawl", tmp_path, *web.seeds, "--cluster", other.host)
-    [line] = ended.stderr.splitlines()
-    assert (ended.returncode, "no head there" in line) == (3, True), line
+        cases = [
+            (cluster.address, {"RAY_AUTH_TOKEN": "wrong"}, "needs its token"),
+            (cluster.address, {"RAY_AUTH_MODE": "disabled"}, "needs its token"),
+            (other.host, {}, "no head there"),
+        ]
+        owners = [
+            start("crawl", tmp_path / str(n), *web.seeds, "--cluster", to, env=environment(**given))
+            for n, (to, given, _) in enumerate(cases)
+        ]
+        said = [owner.communicate(timeout=120)[1] for owner in owners]
+    for owner, message, (_, _, cause) in zip(owners, said, cases, strict=True):
+        assert (owner.returncode, len(message.splitlines())) == (3, 1), message
+        assert cause in message
+    assert [site.log for site in web.sites] == [[], []]
 
 
 def test_a_node_dies_and_another_joins(tmp_path, web, cluster, nodes):

@@ -14,7 +14,7 @@ class Worker:
 
     async def introduce(self) -> tuple[str, str]:
         """The node's address, and the version of Wellhead there."""
-        return ray.util.get_node_ip_address(), VERSION
+        return ray.util.get_node_ip_address(), VERSION  # type: ignore[no-untyped-call]
 
     async def run(self) -> None:
         from wellhead.crawl.worker import work

@@ -17,7 +17,13 @@ _TOKEN_CPU = 0.01
 """Keeps a worker off nodes that offer no CPU, yet lets any number share those that do."""
 
 # Ray is not asked to restart an actor: its successor must have a new number, and no old lease.
-_Actor: Any = ray.remote(scheduling_strategy="SPREAD", enable_task_events=False)(Worker)
+_Actor: Any = ray.remote(Worker)
+_ACTOR_OPTIONS = {
+    "scheduling_strategy": "SPREAD",
+    "enable_task_events": False,
+    # Results over 100 KB would go through two object stores, instead of straight to the driver.
+    "runtime_env": {"env_vars": {"RAY_max_direct_call_object_size": str(10 << 20)}},
+}
 
 
 class _Member(NamedTuple):
@@ -50,7 +56,7 @@ class Crew:
             member.life.cancel()
 
     async def _employ(self, number: int, orders: asyncio.Queue[bytes]) -> None:
-        actor = _Actor.options(num_cpus=_TOKEN_CPU if self.size else 1).remote()
+        actor = _Actor.options(num_cpus=_TOKEN_CPU if self.size else 1, **_ACTOR_OPTIONS).remote()
         try:
             await self._tell(Hired(number, await _introduction(actor)))
             async with asyncio.TaskGroup() as calls:

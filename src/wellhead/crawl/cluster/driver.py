@@ -110,4 +110,5 @@ async def _serve(line: "Line") -> None:
 def _count_cpus() -> int:
     import ray
 
-    return sum(int(node["Resources"].get("CPU", 0)) for node in ray.nodes() if node["Alive"])
+    nodes = ray.nodes()  # type: ignore[no-untyped-call]
+    return sum(int(node["Resources"].get("CPU", 0)) for node in nodes if node["Alive"])
