@@ -66,6 +66,16 @@ def test_a_total_too_dear_to_count_is_marked_as_a_lower_bound(many, monkeypatch)
     assert 50 < results.total <= results_with("oil")
 
 
+def test_a_large_index_stops_counting_at_plenty(tmp_path, monkeypatch):
+    monkeypatch.setattr(totals, "MAX_ROWS", 10)
+    monkeypatch.setattr(answer, "_PLENTY", 20)
+    pages = [page(f"p{n}", f"{('oil', 'gas', 'oil gas')[n % 3]} n{n}") for n in range(90)]
+    searcher = build(tmp_path, pages)
+    for query, total in (("oil gas", (60, False)), ("oil", (60, True))):
+        results = searcher.search(query)
+        assert (results.total, results.total_is_exact) == total
+
+
 def test_the_order_does_not_depend_on_the_order_of_indexing(tmp_path):
     pages = [page(f"p{n}", f"oil {'gas ' * (n % 3)}n{n:03}") for n in range(200)]
     forwards, backwards = build(tmp_path / "a", pages), build(tmp_path / "b", pages[::-1])

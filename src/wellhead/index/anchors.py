@@ -52,4 +52,4 @@ def build_cells(
     cells = cells[order]
     firsts = np.flatnonzero(np.diff(cells, prepend=-1))
     sums = np.add.reduceat(shares[order], firsts)
-    return cells[firsts], sums / (sums + _HALF_STRENGTH)
+    return cells[firsts], (sums / (sums + _HALF_STRENGTH)).astype(np.float32)

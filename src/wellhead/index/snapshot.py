@@ -81,8 +81,9 @@ class Snapshot:
         return _analyzer(self.profile.dictionary)
 
     def count_of(self, query: Query) -> int:
-        # Ordering by a field spares the scoring. The binding's stubs lack `count`.
-        result = self.tantivy.search(query, 1, order_by_field=schema.ROW)
+        # Ordering by a field spares the scoring, and a rising order finds its best at once.
+        # The binding's stubs lack `count`.
+        result = self.tantivy.search(query, 1, True, schema.ROW, 0, tantivy.Order.Asc)
         return int(result.count)  # type: ignore[attr-defined]
 
     def rows_at(self, addresses: list[tantivy.DocAddress]) -> Integers:

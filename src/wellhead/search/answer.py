@@ -22,6 +22,8 @@ Sort = Literal["relevance", "date"]
 
 _COUNTED_ROWS = 5000
 """No more matches than this are listed merely to tell their duplicates apart."""
+_PLENTY = 10_000
+"""A large index does not count further what has this many hits by one of its words."""
 _FACET_ROWS = 20_000
 _READ_BYTES = 1 << 29
 _COUNTING_BYTES = 1 << 24
@@ -143,6 +145,11 @@ class Answer:
         if hidden and words and len(self._snapshot.pages.rows) <= totals.MAX_ROWS:
             results.total = self._totals.with_any(words)
             return
+        if self._snapshot.count > totals.MAX_ROWS:
+            at_least = self._ranking.count_at_least() - hidden
+            if at_least >= _PLENTY:
+                results.total, results.total_is_exact = at_least, False
+                return
         matches = self._ranking.count()
         if hidden and matches < max(hidden * 20, _COUNTED_ROWS // 10):
             self._count_by_listing(results, matches, _COUNTED_ROWS)

@@ -64,7 +64,7 @@ class Matching:
                 continue
             for term in queries.implied_terms(word):
                 if term not in implied:
-                    implied[term] = optional.pop(term, None) or _unscored_term(term)
+                    implied[term] = optional.pop(term) if term in optional else _unscored_term(term)
             if len(word) > 2 and queries.is_cjk(word):
                 unscored.append(queries.in_a_row(word))
         wanted = [*implied.values(), *map(queries.unscored, unscored)]

@@ -19,6 +19,8 @@ from wellhead.text import CJK_RUN, fold
 from wellhead.text.folding import shadow
 from wellhead.text.words import WORD
 
+_SHORTEST_COMPOUND = 4
+
 Check = Callable[[int, Stored], bool]
 """Takes a row and its page."""
 
@@ -93,11 +95,25 @@ class Plan:
             if count:
                 own = tuple(word.term for word in words[at : at + count])
                 self.matching.add_choice(" ".join(own), self._any_spelling(own, others))
-            elif not (word := words[at]).is_stop:
-                self.matching.add_word(word.term, sufficient=word.sufficient)
-                for term in self._to_mark(word, words[at - 1] if at else None):
-                    self._needles[term] = needles.for_word(term)
+            elif not words[at].is_stop:
+                self._add_word(words[at], words[at - 1] if at else None)
             at += count or 1
+
+    def _add_word(self, word: Word, before: Word | None) -> None:
+        if parts := self._parts_if_absent(word.term):
+            self.matching.add_choice(word.term, queries.all_of(list(map(self._word, parts))))
+            return
+        self.matching.add_word(word.term, sufficient=word.sufficient)
+        for term in self._to_mark(word, before):
+            self._needles[term] = needles.for_word(term)
+
+    def _parts_if_absent(self, word: str) -> list[str]:
+        if len(word) < _SHORTEST_COMPOUND or not queries.is_cjk(word):
+            return []
+        snapshot = self._snapshot
+        if all(snapshot.tantivy.doc_freq(schema.BODY, pair) for pair in terms.pairs(word)):
+            return []
+        return wording.compound_parts(word, snapshot.analyzer)
 
     def _to_mark(self, word: Word, before: Word | None) -> list[str]:
         """In 透视表 the dictionary leaves 表 over, but that of 工作表 is not worth a mark."""

@@ -26,7 +26,7 @@ from wellhead.search.queries import Term
 MAX_LISTED = 100_000
 """No more matches than this are ever drawn from tantivy for one tier."""
 _FIRST_WINDOW = 64
-_WINDOW_GROWTH = 6
+_WINDOW_GROWTH = 4
 _TIER_POINTS = 200.0
 """More than any text score with its anchors and PageRank."""
 _LENGTH_POWER = 0.04
@@ -82,6 +82,7 @@ class Ranking:
         self._loose = not self._settings.whole_words and bool(plan.weights.characters)
         partial = self._matching.has_words and (self._loose or self._matching.allows_partial)
         self._word_tiers = [Tier.ALL_WORDS, Tier.SOME_WORDS] if partial else [Tier.ALL_WORDS]
+        self._counts: dict[Tier, int] = {}
         self.is_cut_short = False
         """Whether a tier had more matches than are ever listed."""
 
@@ -95,7 +96,17 @@ class Ranking:
 
     def count(self) -> int:
         """How many pages match, duplicates and all."""
-        return self._snapshot.count_of(self.matches)
+        known = self._counts.get(self._word_tiers[-1])
+        return self._snapshot.count_of(self.matches) if known is None else known
+
+    def count_at_least(self) -> int:
+        """What the commonest word alone matches; 0 if the true count is already known."""
+        if self._word_tiers[-1] in self._counts:
+            return 0
+        snapshot = self._snapshot
+        sole_terms = map(queries.sole_term, self.plain_words)
+        most = max((snapshot.tantivy.doc_freq(*term) for term in sole_terms), default=0)
+        return most - (snapshot.commit.rows - snapshot.count)  # It counts deleted pages too.
 
     def by_relevance(self) -> Iterator[Window]:
         """A page comes again in every lower tier."""
@@ -147,14 +158,15 @@ class Ranking:
                 yield Tier.NEAR_TITLE, self._near_name
 
     def _windows(self, tier: Tier, query: Query) -> Iterator[Window]:
-        done, limit = 0, _FIRST_WINDOW
+        done, limit, counts = 0, _FIRST_WINDOW, tier == self._word_tiers[-1]
         while True:
-            hits = self._snapshot.tantivy.search(query, limit, False).hits
-            if not hits:
+            result = self._snapshot.tantivy.search(query, limit, counts and not done)
+            if counts and not done:
+                self._counts[tier] = result.count  # type: ignore[attr-defined]
+            if not (hits := result.hits):
                 return
             self.is_cut_short |= len(hits) == MAX_LISTED
-            found, addresses = zip(*hits, strict=True)
-            scores = np.array(found)
+            scores = np.array([score for score, _ in hits])
             tied = scores[1:] >= scores[:-1] * (1 - _SAME_SCORE)
             scores[1:][tied] = np.inf
             scores = np.minimum.accumulate(scores)
@@ -162,7 +174,7 @@ class Ranking:
             whole = len(hits) < limit or limit == MAX_LISTED
             end = len(scores) if whole else int(np.count_nonzero(scores > scores[-1]))
             if end > done:
-                rows = self._snapshot.rows_at(list(addresses[done:end]))
+                rows = self._snapshot.rows_at([address for _, address in hits[done:end]])
                 yield self._window(tier, rows, scores[done:end])
             if whole:
                 return

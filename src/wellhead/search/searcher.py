@@ -118,7 +118,9 @@ class Searcher:
 
     def entry(self, name: str, *, id: str | None = None) -> Entry | None:
         snapshot = self._snapshot()
-        return snapshot and entries.entry(snapshot, _encodable(name), id and _encodable(id))
+        if snapshot is None:
+            return None
+        return entries.entry(snapshot, _encodable(name), id and _encodable(id))
 
 
 def _require_limits(query: str, n: int, page: int, sort: str) -> None:

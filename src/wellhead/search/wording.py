@@ -64,6 +64,15 @@ def _cut_run(run: str, analyzer: Analyzer) -> list[Word]:
     return words
 
 
+def compound_parts(word: str, analyzer: Analyzer) -> list[str]:
+    """高考 and 作文 for 高考作文, which the dictionary takes for one word; else nothing."""
+    for at in range(2, len(word) - 1):
+        parts = [*analyzer.known_words(word[:at]), *analyzer.known_words(word[at:])]
+        if min(map(len, parts)) > 1:
+            return parts
+    return []
+
+
 def _is_lone(word: str) -> bool:
     return len(word) == 1 and word not in STOP_WORDS
 

@@ -20,13 +20,16 @@ BLANK_SEPARATORS = bytes(byte if byte in _IN_CHUNK else ord(" ") for byte in ran
 """For `bytes.translate`. Splitting the result gives chunks that no `WORD` straddles, five times
 as fast as the pattern itself; a `Memo` then analyses each distinct chunk once."""
 
+_CJK_FIRST_BYTES = bytes([*range(0xE3, 0xEE), 0xF0])
+
 _english = Stemmer.Stemmer("english", 0)
 _english_lock = threading.Lock()  # A Snowball stemmer keeps its word in itself.
 
 
 def has_cjk(utf8: bytes) -> bool:
     """Whether some character starts with a byte that CJK ones do: quick, and rarely wrong."""
-    return stringzilla.find_first_of(utf8, b"\xe3\xe4\xe5\xe6\xe7\xe8\xe9\xea\xeb\xec\xed\xf0") >= 0
+    first: int = stringzilla.find_first_of(utf8, _CJK_FIRST_BYTES)
+    return first >= 0
 
 
 def stem_uncached(word: str) -> str:
