@@ -128,7 +128,13 @@ def test_compacting_frees_dead_text_and_keeps_signals(tmp_path):
 def test_small_segments_are_merged_into_one(tmp_path):
     writer = Writer(tmp_path, Profile())
     for revision in range(3):
-        add(writer, [page(f"{revision}-{n}", f"oil r{revision} n{n}") for n in range(700)])
+        add(
+            writer,
+            [
+                page(f"{revision}-{n}", f"oil n{n} " + f"r{revision} " * (n % 97))
+                for n in range(700)
+            ],
+        )
         writer.commit(("test", revision))
     before = Searcher(tmp_path).search("oil n7")
     writer.merge_small_segments()

@@ -1,6 +1,7 @@
 """A searcher keeps answering, whatever happens to its folder."""
 
 import json
+import os
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 
@@ -53,6 +54,16 @@ def test_sees_only_whole_commits_while_the_index_is_written_and_swapped(tmp_path
             assert len({hit.snippet.split()[1] for hit in hits}) == 1
         writing.result()
     assert Searcher(tmp_path).search("v9").total == 20
+
+
+def test_reads_a_folder_that_it_cannot_write_to(tmp_path, monkeypatch):
+    build(tmp_path, [page("a", "oil")])
+    # Permissions do not stop root, but a folder in place of tantivy's lock file does.
+    lock = next(tmp_path.glob("*/tantivy/.tantivy-meta.lock"))
+    lock.unlink()
+    lock.mkdir()
+    monkeypatch.setattr(os, "access", lambda path, _: path != lock.parent)
+    assert ids(Searcher(tmp_path), "oil") == ["a"]
 
 
 def test_a_newer_format_is_refused(tmp_path):

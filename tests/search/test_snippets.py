@@ -19,6 +19,12 @@ def test_shows_the_passage_with_the_most_words(tmp_path):
     assert "first" not in shown
 
 
+@pytest.mark.parametrize("lines", [20, 2000])
+def test_shows_the_longest_word_when_none_are_together(tmp_path, lines):
+    text = f"Oil comes first.\n{FILLER * lines}Then a derrick."
+    assert "<mark>derrick</mark>" in snippet(tmp_path, "oil derrick", text)
+
+
 def test_markup_in_a_page_stays_text(tmp_path):
     shown = snippet(tmp_path, "script amp", '<script>a & "b"</script> <mark>&amp;')
     assert shown == (

@@ -71,7 +71,7 @@ class Generation:
         self._names.add(key, page.title, replaces=replaces)
 
     def post_again(self, source: PageReader, row: int) -> None:
-        """Index a committed page once more, which changes nothing that a search can see."""
+        """Index a committed page once more, in the same row."""
         key = int(source.rows["key"][row])
         self._tantivy.delete_documents_by_term(schema.KEY, key)
         self._post(key, row, analyse_page(source.read(row).page()))

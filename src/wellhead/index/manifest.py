@@ -80,6 +80,7 @@ class _Versioned(Struct):
 class _Segment(Struct):
     segment_id: str
     max_doc: int
+    deletes: dict[str, int] | None = None
 
 
 class TantivyMeta(Struct):

@@ -1,5 +1,6 @@
 """One commit of an index, open for reading. Nothing in it changes, whatever the writer does."""
 
+import os
 from collections.abc import Iterator
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
@@ -39,9 +40,7 @@ class Snapshot:
             previous = None
         self.generation: Path = generation
         self.commit: Commit = commit
-        index = tantivy.Index.open(str(generation / TANTIVY))
-        index.config_reader("manual")
-        self.tantivy = index.searcher()
+        self.tantivy = _open_postings(generation / TANTIVY)
         self.count = self.tantivy.num_docs
         # Opened after tantivy, so it has every row that tantivy knows.
         self.pages = PageReader(generation)
@@ -143,6 +142,21 @@ class Snapshot:
     def page(self, key: int) -> Page | None:
         row = self.row(key)
         return None if row is None else self.page_at(row)
+
+
+def _open_postings(folder: Path) -> tantivy.Searcher:
+    """tantivy writes a lock file even to read, so a read-only folder is opened through links."""
+    if os.access(folder, os.W_OK):
+        index = tantivy.Index.open(str(folder))
+        index.config_reader("manual")
+        return index.searcher()
+    from tempfile import TemporaryDirectory
+
+    with TemporaryDirectory() as links:
+        for path in folder.absolute().iterdir():
+            if path.suffix != ".lock":
+                Path(links, path.name).symlink_to(path)
+        return _open_postings(Path(links))
 
 
 def _copy(pages: PageReader, row: int) -> Copy:

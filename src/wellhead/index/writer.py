@@ -3,7 +3,9 @@
 import shutil
 from pathlib import Path
 
+import numpy as np
 from msgspec.structs import replace
+from tantivy import DocAddress
 
 from wellhead.errors import DamageError, FormatError
 from wellhead.index.generation import (
@@ -25,7 +27,7 @@ from wellhead.index.manifest import (
     write_manifest,
     write_profile,
 )
-from wellhead.index.pagefile import PageReader, live_rows
+from wellhead.index.pagefile import live_rows
 from wellhead.index.prepared import analyse_page, decode_prepared
 from wellhead.index.signals import Signals
 from wellhead.index.snapshot import Snapshot
@@ -34,6 +36,7 @@ from wellhead.index.snapshot import Snapshot
 _SEGMENTS_A_MERGE = 8
 _SMALL_SEGMENT_PAGES = 16_000
 _PAGES_WORTH_A_MERGE = 2000
+_MOST_PAGES_MOVED = 1000
 
 
 class Writer:
@@ -111,20 +114,31 @@ class Writer:
         """Call after a commit that no more pages will soon follow. The merge runs until `close`.
 
         A search looks each term up in every segment. tantivy's binding cannot ask for a merge,
-        so this makes up the number that starts one, with segments of one page each.
+        so this makes up the number that starts one, by moving one segment's pages into several.
         """
         generation = self._generation
         if generation.has_new_rows or self._committed.rows < _PAGES_WORTH_A_MERGE:
             return
-        segments = read_tantivy_meta(generation.path).segments
-        small = sum(segment.max_doc <= _SMALL_SEGMENT_PAGES for segment in segments)
-        if small < 3:
+        meta = read_tantivy_meta(generation.path)
+        source = Snapshot(generation.path, self._committed)
+        small = sum(segment.max_doc <= _SMALL_SEGMENT_PAGES for segment in meta.segments)
+        missing = _SEGMENTS_A_MERGE - small
+        movable = [
+            (segment.max_doc, number)
+            for number, segment in enumerate(meta.segments)
+            if missing < segment.max_doc <= _MOST_PAGES_MOVED and not segment.deletes
+        ]
+        if small < 3 or missing < 1 or not movable or read_tantivy_meta(generation.path) != meta:
             return
-        pages = PageReader(generation.path)
-        live = live_rows(pages.rows[: self._committed.rows])
+        size, number = min(movable)
+        rows = source.rows_at([DocAddress(number, page) for page in range(size)])
+        # A merge only estimates the length of a segment with deletions, and BM25 would show it:
+        # so only the shortest page stays.
+        moved = rows[source.pages.rows["text_size"][rows].argsort()][1:]
         with reporting_failure(self._folder):
-            for row in live[: -small % _SEGMENTS_A_MERGE].tolist():
-                generation.post_again(pages, row)
+            for batch in np.array_split(moved, missing):
+                for row in batch.tolist():
+                    generation.post_again(source.pages, row)
                 self._opstamp = generation.commit_rows()
             self._announce()
 

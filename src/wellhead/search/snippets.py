@@ -119,10 +119,11 @@ def _best_of_blocks(
     for start in range(0, size, _BLOCK):
         margin = min(start, _MARGIN)
         block = pages.excerpt(row, start - margin, _BLOCK + _OVERLAP)
-        covered, focus = _best_cover(block, needles, margin, best[0] if best else 0)
+        covered, focus = _best_cover(block, needles, margin)
         if focus[0] >= margin + _BLOCK:  # The next block has it, and what follows it.
             covered, focus = 0, (0, 0)
-        if best is None or covered > best[0]:
+        is_longer = covered == 1 and best is not None and _length(focus) > _length(best[1])
+        if best is None or covered + is_longer > best[0]:
             best = covered, focus, block
         if best[0] == len(needles):
             break
@@ -130,15 +131,16 @@ def _best_of_blocks(
     return best
 
 
-def _best_cover(
-    page: Stored, needles: Sequence[Needle], offset: int = 0, to_beat: int = 0
-) -> tuple[int, Span]:
+def _best_cover(page: Stored, needles: Sequence[Needle], offset: int = 0) -> tuple[int, Span]:
     """The most needles that are within reach of each other, and their first such place."""
     if len(needles) == 1:
         span = needles[0].find(page, offset)
         return (1, span) if span else (0, (0, 0))
     cursors = [(span, at) for at, each in enumerate(needles) if (span := each.find(page, offset))]
-    covered, focus = to_beat, (0, 0)
+    if not cursors:
+        return 0, (0, 0)
+    # Where no two words are together, the longest is likely to be the rarest.
+    covered, focus = 1, max((span for span, _ in cursors), key=_length)
     for _ in range(_MAX_STEPS):
         if len(cursors) <= covered:
             break
@@ -153,6 +155,10 @@ def _best_cover(
         else:
             del cursors[0]
     return covered, focus
+
+
+def _length(span: Span) -> int:
+    return span[1] - span[0]
 
 
 def _marked(page: Stored, needles: Sequence[Needle]) -> bytes:
