@@ -22,6 +22,7 @@ from benchmarks.support.chart import line_chart
 from benchmarks.support.product import ask, scratch, wellhead
 from benchmarks.support.table import note, print_machine, print_table, print_targets
 from wellhead import Collection
+from wellhead.settings import edits
 from wellhead.topic import Guide
 from wellhead.topic.clues import Clues
 from wellhead.userfiles import parse_keywords
@@ -106,8 +107,13 @@ def subjects(wiki: Path, topics_file: Path) -> dict[str, list[Subject]]:
 
 
 def write_settings(folder: Path, seeds: list[str], topic: dict | None, **crawl) -> None:
-    settings = {"crawl": {"seeds": seeds, **crawl}, **({"topic": [topic]} if topic else {})}
-    (folder / "wellhead.toml").write_text(tomlkit.dumps(settings), "utf-8")
+    document = tomlkit.document()
+    document["crawl"] = {"seeds": seeds, **crawl}
+    if topic:
+        table = edits.named_table(document, "topic", topic["name"])
+        table.update({key: value for key, value in topic.items() if key != "keywords"})
+        edits.set_keywords(document, topic["name"], topic["keywords"])
+    (folder / "wellhead.toml").write_text(tomlkit.dumps(document), "utf-8")
 
 
 def crawl(web: testweb.Web, subject: Subject, way: str, wordnet: Path) -> Crawled:

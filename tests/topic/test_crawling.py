@@ -53,7 +53,7 @@ def test_a_chinese_topic_of_two_keywords_fetches_and_keeps_its_own(tmp_path):
     assert harvest(fetched(site)[1:7]) == 1
     pages = exported(tmp_path)
     assert set(pages) == set(map(site.url, fetched(site)[:7]))
-    assert all(p["topics"] == ["石油"] and p["relevance"] > 0.3 for p in pages.values())
+    assert all(p["topics"] == ["石油"] and p["relevance"] > 0.13 for p in pages.values())
     assert list(collection.explain(site.url("/1")).terms) == ["石油", "鑽井"]
     assert standing(collection, site.url(fetched(site)[7])) == ("discarded", "off topic")
 

@@ -116,6 +116,16 @@ def test_a_long_lexicon_still_tells_pages_apart():
     assert judge.judge("", "", f"term7x term9x {filler}", "").topics == []
 
 
+def test_a_few_heavy_obscure_terms_do_not_put_a_lexicon_out_of_reach():
+    lexicon = {f"term{n}x": 1.0 for n in range(5000)} | {f"rare{n}x": 30.0 for n in range(10)}
+    assert verdict(expanded(lexicon), " ".join(list(lexicon)[:20])).topics == ["t"]
+
+
+def test_unused_terms_do_not_hide_the_main_keywords():
+    lexicon = {f"term{n}x": 1.0 for n in range(5000)} | WEIGHTS
+    assert verdict(expanded(lexicon), "petroleum " * 4 + talk("oil", 1, 100)).topics == ["t"]
+
+
 @pytest.mark.parametrize("keyword", ["···", "x" * 201])
 def test_a_keyword_that_could_never_match_is_refused(keyword):
     with pytest.raises(InputError, match="needs a letter or digit"):

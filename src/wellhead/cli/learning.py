@@ -98,7 +98,8 @@ def expand(collection: Collection, topic: str, as_json: bool) -> None:
         for sense in dimension.senses:
             use = "struck" if sense.struck else "used" if sense.used else "not used"
             show(f"  {sense.id} ({use}) {sense.gloss}".rstrip())
-            for label, words in (("synonyms", sense.synonyms), ("hyponyms", sense.hyponyms)):
+            added = {"synonyms": sense.synonyms, "hyponyms": sense.hyponyms, "hints": sense.hints}
+            for label, words in added.items():
                 if words and sense.used:
                     more = f", … ({len(words):,})" if len(words) > _WORDS_SHOWN else ""
                     show(f"    {label}: {', '.join(words[:_WORDS_SHOWN])}{more}")

@@ -69,7 +69,7 @@ class Frontier:
                 self._rest(host)
 
     def merit(self, host: Host) -> float:
-        return (host.best or 0.0) / (1 + host.fetched / self._fair_share)
+        return (host.best or 0.0) / (1 + (host.fetched / self._fair_share) ** 2)
 
     def ready_count(self) -> int:
         return len(self._ready)
@@ -110,6 +110,9 @@ class Frontier:
         host.not_before = max(host.not_before, now + seconds)
         if seconds > LONGEST_RETRY_SECONDS:
             self.postponed.add(host)
+
+    def give_last_chance(self, host: Host) -> None:
+        host.failures = _MAX_FAILURES - 1
 
     def resume_postponed(self, now: float) -> None:
         """Give another chance to the hosts that have waited long enough."""

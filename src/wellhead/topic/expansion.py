@@ -2,7 +2,9 @@
 
 import heapq
 import math
+from bisect import bisect
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
 from pathlib import Path
 
 from msgspec import Struct
@@ -17,6 +19,7 @@ MAX_KEYWORDS = 500_000
 MAX_KEYWORD_LENGTH = 200
 THRESHOLDS: dict[Scoring, float] = {"coverage": 0.13, "frequency": 0.4, "presence": 0.4}
 _TYPICAL_KEYWORDS = 10
+_LONG_LEXICON = 100
 _HINTED_KEYWORDS = 20
 _EVERYDAY = 9.0
 """Words less rare than this have too many uses to stand for a keyword."""
@@ -102,10 +105,14 @@ def _check_size(settings: TopicSettings) -> None:
 
 def _default_threshold(scoring: Scoring, weights: Sequence[float]) -> float:
     """No page holds much of a long lexicon, so its cosines are lower, and so is its threshold."""
-    if not weights:
+    if len(weights) <= _TYPICAL_KEYWORDS:
         return THRESHOLDS[scoring]
-    reach = math.hypot(*heapq.nlargest(_TYPICAL_KEYWORDS, weights)) / math.hypot(*weights)
-    return float(f"{THRESHOLDS[scoring] * reach:.3g}")
+    ordered, norm = sorted(weights), math.hypot(*weights)
+    within_reach = math.hypot(*ordered[-_TYPICAL_KEYWORDS:])
+    if len(weights) > _LONG_LEXICON:  # Its heaviest terms may be obscure: go by a typical weight.
+        typical = ordered[bisect(list(accumulate(w * w for w in ordered)), norm * norm / 4)]
+        within_reach = min(within_reach, math.sqrt(_TYPICAL_KEYWORDS) * typical)
+    return float(f"{THRESHOLDS[scoring] * within_reach / norm:.3g}")
 
 
 def _plain(word: str) -> str:

@@ -8,10 +8,11 @@ import numpy as np
 from msgspec import Struct, structs
 
 from wellhead.records import Links
-from wellhead.text import Analyzer
+from wellhead.text import Analyzer, fold
 from wellhead.topic import clues
 from wellhead.topic.arrays import Floats
 from wellhead.topic.expansion import Topic
+from wellhead.topic.frequencies import RAREST, rarity
 from wellhead.topic.keywords import Hints, Keywords
 from wellhead.topic.reader import Reader, Reading
 
@@ -22,6 +23,8 @@ _SAMPLE_BYTES = 3_000
 _SAMPLE_SLICES = 4
 _HALF_COVERAGE_A_KEYWORD = 0.0035
 _HALF_COVERAGE_BOUNDS = 0.015, 0.1
+_HEAD_KEYWORDS = 20
+_TAIL_OVER_CHANCE = 30
 _SHORTEST_PAGE = 10
 """Added to a page's length in words, so that a mention alone does not fill it."""
 _PASSING_MENTION = 0.98
@@ -30,6 +33,9 @@ _CHANCE_LENGTH = 30
 
 _NEIGHBOURS = np.array([0.125, 0.175, 0.25, 0, 0.25, 0.175, 0.125])
 _DESCRIPTIONS_A_URL = 4
+_LATER_DESCRIPTIONS_A_URL = 2
+_EARLY_PAGES = 500
+"""Reading the words around links is much of the work, and pays most while little is known."""
 _URLS_REMEMBERED = 100_000
 
 
@@ -57,6 +63,7 @@ class Judge:
         self._positions = [structs.astuple(topic.positions) for topic in topics]
         self._samples = all(topic.scoring == "coverage" for topic in topics)
         self._descriptions: dict[str, int] = {}
+        self._observed = 0
 
     def judge(self, title: str, emphasis: str, text: str, anchor: str) -> Verdict:
         return self._verdict(self._reader.read(self._parts(title, emphasis, text, anchor)))
@@ -100,7 +107,9 @@ class Judge:
         if len(told) > _URLS_REMEMBERED:
             told.clear()
         told[url] = _DESCRIPTIONS_A_URL
-        worth = [n for n, target in enumerate(targets) if told.get(target, 0) < _DESCRIPTIONS_A_URL]
+        self._observed += 1
+        most = _DESCRIPTIONS_A_URL if self._observed <= _EARLY_PAGES else _LATER_DESCRIPTIONS_A_URL
+        worth = [n for n, target in enumerate(targets) if told.get(target, 0) < most]
         for link in worth:
             told[targets[link]] = told.get(targets[link], 0) + 1
         return worth
@@ -169,11 +178,18 @@ class Judge:
 def _half_coverage(topic: Topic, weights: Floats) -> float:
     """The weighted share of a page's words at which its cosine is halved.
 
-    The more words a topic has, the more of them any page holds by chance.
+    The more words a topic has, the more of them any page holds by chance. In the tail of a long
+    lexicon, only the words in general use add to that.
     """
-    breadths = 1 + 0.4 * np.log([len(dimension.words()) for dimension in topic.dimensions])
-    half = _HALF_COVERAGE_A_KEYWORD * (np.sqrt(weights) @ breadths)
-    return float(np.clip(half, *_HALF_COVERAGE_BOUNDS))
+    worths, order = np.sqrt(weights), np.argsort(-weights, kind="stable").tolist()
+    head = tail = 0.0
+    for place in order[:_HEAD_KEYWORDS]:
+        head += worths[place] * (1 + 0.4 * math.log(len(topic.dimensions[place].words())))
+    for place in order[_HEAD_KEYWORDS:]:
+        if (how_rare := rarity(fold(topic.dimensions[place].keywords[0]))) < RAREST:
+            tail += worths[place] * math.exp(-how_rare)
+    half = np.clip(_HALF_COVERAGE_A_KEYWORD * head, *_HALF_COVERAGE_BOUNDS)
+    return float(half + _TAIL_OVER_CHANCE * tail)
 
 
 def _sample(text: str) -> str:
