@@ -22,6 +22,8 @@ from benchmarks.support.table import conclude, note, print_machine
 
 GRACE_SECONDS = 5
 """How long workers have to notice that their owner is gone."""
+EARLY_SHARE = 0.3
+"""Of the runs, those that may be killed while starting; the others first get to fetch."""
 PATIENCE = 10
 """A crawl that takes this many times the undisturbed one's time after its last kill has hung."""
 
@@ -94,10 +96,13 @@ def crawl_under_fire(
     while True:
         logged_before = log.stat().st_size
         with TemporaryFile("w+") as said, background(command, stdout=said, stderr=said) as crawl:
+            if chance.random() >= EARLY_SHARE:
+                while crawl.poll() is None and log.stat().st_size == logged_before:
+                    time.sleep(0.02)
             while crawl.poll() is None and kills(tally) < wanted:
                 try:
                     # Exponential waits are sometimes long enough to reach a crawl's last stages.
-                    crawl.wait(chance.expovariate(1 / max(1.5, usual_seconds / 10)))
+                    crawl.wait(chance.expovariate(1 / max(1.0, usual_seconds / 10)))
                 except subprocess.TimeoutExpired:
                     tally["at work"] += log.stat().st_size > logged_before
                     kill_one(crawl, chance, tally)
