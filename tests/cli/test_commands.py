@@ -11,7 +11,16 @@ from contextlib import suppress
 
 import pytest
 
-from tests.support.crawling import COMMAND, found, html, start, tree, wait_until, wellhead
+from tests.support.crawling import (
+    COMMAND,
+    environment,
+    found,
+    html,
+    start,
+    tree,
+    wait_until,
+    wellhead,
+)
 from tests.support.server import Site
 from tests.support.site import Client
 
@@ -56,6 +65,13 @@ def test_crawled_text_cannot_drive_the_terminal(crawled):
         assert "trick" in shown and not set(shown) & set("\x1b\x9b\x07")
 
 
+def test_a_terminal_that_is_not_utf8_brings_no_traceback(crawled):
+    folder, site, _ = crawled
+    run = wellhead("search", folder, "drilling", env=environment(PYTHONIOENCODING="latin-1"))
+    assert run.returncode == 0 and site.url("/oil") in run.stdout
+    assert wellhead("explain", folder, site.url("/\udcff")).returncode == 2
+
+
 def test_extract_needs_no_collection(tmp_path):
     (tmp_path / "page.html").write_bytes(PAGES["/oil"].encode("gbk"))
     assert json.loads(wellhead("extract", tmp_path / "page.html").stdout)["title"] == "石油钻井"
@@ -74,6 +90,9 @@ def test_bad_input_gets_one_line_and_stores_nothing(tmp_path):
             (("crawl", new, url, "--scope", "all"), 2, "--scope"),
             (("crawl", new, url, "--delay", "nan"), 2, "delay"),
             (("crawl", new, url, "--keywords", "oil:-1"), 2, "oil"),
+            (("crawl", new, url, "--exclude", "*\udcff*"), 2, "UTF-8"),
+            (("crawl", tmp_path / "\udcff", url), 2, "UTF-8"),
+            (("crawl", new, url, "--max-pages", 10**400), 2, "max_pages"),
             (("crawl", new, "--seeds", tmp_path / "none.txt"), 2, "none.txt"),
             (("crawl", new, url, "--topic", "a", "--keywords", "a", "--thesaurus", "no"), 2, "no"),
             (("crawl", new, url, "--serve", "--port", site.port), 2, "cannot listen"),

@@ -4,7 +4,8 @@ import threading
 from datetime import datetime
 
 from tests.support.crawling import crawl, exported, found, html, standing, tree, wait_until
-from tests.support.server import Reply, Site
+from tests.support.server import Reply, Site, redirect
+from wellhead.crawl import states
 from wellhead.index import inspect
 
 
@@ -83,6 +84,19 @@ def test_an_outage_removes_nothing(tmp_path):
     assert [trouble.host for trouble in collection.status().postponed] == [down.host]
 
 
+def test_a_redirect_to_a_maintenance_notice_removes_nothing_for_a_day(tmp_path, monkeypatch):
+    with Site(tree(3)) as site:
+        crawl(tmp_path, site.url("/"))
+        before = exported(tmp_path)
+        site.pages = {**dict.fromkeys(site.pages, redirect("/notice")), "/notice": html("Soon")}
+        collection = crawl(tmp_path, refresh=True)
+        assert before.keys() < exported(tmp_path).keys()
+        assert standing(collection, site.url("/1")) == ("error", "temporary redirect")
+        monkeypatch.setattr(states, "_OUTAGE_SECONDS", 0)
+        crawl(tmp_path, refresh=True)
+    assert list(exported(tmp_path)) == [site.url("/notice")]
+
+
 def test_an_error_can_be_retried_at_once(tmp_path):
     with Site({"/": html("Home", "/late")}) as site:
         collection = crawl(tmp_path, site.url("/"))
@@ -107,3 +121,18 @@ def test_keeping_fresh_revisits_what_falls_due(tmp_path):
         finally:
             stop.set()
             thread.join()
+
+
+def test_a_crawl_that_came_to_nothing_starts_again_once_its_cause_is_mended(tmp_path):
+    with Site({**tree(2), "/robots.txt": "User-agent: *\nDisallow: /"}) as site:
+        crawl(tmp_path, site.url("/"))
+        del site.pages["/robots.txt"]
+        crawl(tmp_path)
+    assert len(exported(tmp_path)) == 2
+
+
+def test_damage_only_pauses_the_revisiting(tmp_path):
+    with Site(tree(1)) as site:
+        collection = crawl(tmp_path, site.url("/"))
+    (tmp_path / "webdb.sqlite").unlink()
+    assert "--repair" in str(next(collection.keep_fresh(threading.Event())))

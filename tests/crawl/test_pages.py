@@ -176,3 +176,15 @@ def test_traps_end_and_a_long_list_does_not(tmp_path):
     kinds = Counter(path.split("/")[1] for path in site.paths)
     assert kinds["list"] == 500 and kinds["calendar"] < 60 and kinds["again"] < 10
     assert collection.crawl().traps == {"trap: endless pages": 1, "trap: repeating path": 1}
+
+
+def test_a_calendar_whose_days_lead_to_the_next_month_ends(tmp_path):
+    def answer(request):
+        _, _, kind, number = request.path.split("/")
+        if kind == "month":
+            return html("Month", f"/calendar/day/{number}", text="Pick a day.")
+        return html("Day", f"/calendar/month/{int(number) + 1}", text="No events.")
+
+    with Site({"/robots.txt": "", "/sitemap.xml": Reply(status=404)}, default=answer) as site:
+        collection = crawl(tmp_path, site.url("/calendar/month/0"), max_pages=100)
+    assert collection.status().reasons["discarded"] == {"trap: endless pages": 1}

@@ -12,7 +12,7 @@ import pytest
 from tests.support.crawling import crawl, exported, found, html, tree
 from tests.support.server import Reply, Site, redirect
 from wellhead import Collection
-from wellhead.errors import DamageError, FormatError
+from wellhead.errors import DamageError, FormatError, WellheadError
 
 STORED = sorted(Path(__file__).with_name("stored").glob("*.tar.xz"))
 
@@ -133,3 +133,18 @@ def test_a_stored_collection_still_opens_whole(archive, tmp_path):
     Collection(folder).check(repair=True)
     Collection(folder).reindex()
     assert exported(folder).keys() == expected.keys()
+
+
+def test_a_web_db_that_cannot_be_opened_just_now_is_not_repaired_away(folder):
+    (folder / "webdb.sqlite-wal").mkdir()  # SQLite then fails as on a full or read-only disk.
+    for look in (Collection(folder).status, lambda: Collection(folder).check(repair=True)):
+        with pytest.raises(WellheadError, match="free space"):
+            look()
+    (folder / "webdb.sqlite-wal").rmdir()
+    assert Collection(folder).check().problems == []
+
+
+def test_a_damaged_desk_is_named(folder):
+    (folder / "desk.sqlite").write_bytes(b"noise" * 1000)
+    with pytest.raises(WellheadError, match=r"desk\.sqlite is damaged"):
+        Collection(folder).check()

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.crawling import crawl, exported, found, html, standing, tree
-from tests.support.server import Site
+from tests.support.server import Site, redirect
 from wellhead import Collection
 
 PAGES = {
@@ -18,6 +18,8 @@ CASES = {
     "scope = 'path'\n[[site]]\nname = 'a'\nmatch = 'ORIGIN/*'": ("/blog/c", "out of scope"),
     "depth = 1": ("/docs/deep", "too deep"),
     "exclude = ['*/old/*']": ("/docs/old/b", "excluded"),
+    "exclude = ['/docs/old/*']": ("/docs/old/b", "excluded"),
+    "include = ['127.0.0.1:*/docs/*']": ("/blog/c", "not included"),
     "include = ['*/docs/*']": ("/blog/c", "not included"),
     "url_filter = 'regex-urlfilter.txt'": ("/docs/old/b", "URL filter"),
 }
@@ -93,4 +95,13 @@ def test_a_removed_page_or_host_stays_out_until_it_is_restored(tmp_path):
     assert exported(tmp_path) == {}
     collection.desk.restore(host)
     collection.desk.restore(site.url("/1"))
+    assert len(exported(tmp_path)) == 3
+
+
+def test_a_seeds_redirect_admits_links_that_were_already_out_of_scope(tmp_path):
+    pages = {"/a/": html("A", "/new/x"), "/old/": redirect("/new/"), "/new/": html("New")}
+    with Site({**pages, "/new/x": html("X")}) as site:
+        crawl(tmp_path, site.url("/a/"), settings="[crawl]\nscope = 'path'")
+        assert len(exported(tmp_path)) == 1
+        crawl(tmp_path, site.url("/old/"))
     assert len(exported(tmp_path)) == 3

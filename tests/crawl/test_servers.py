@@ -1,6 +1,7 @@
 """Servers as they really behave, through a whole crawl."""
 
 import gzip
+import threading
 import time
 from email.utils import formatdate
 from itertools import pairwise
@@ -10,6 +11,8 @@ import pytest
 from tests.support import server
 from tests.support.crawling import crawl, exported, html, standing, tree
 from tests.support.server import Reply, Site, in_turn, redirect
+from wellhead import Collection
+from wellhead.store.segments import Segments
 
 
 def gaps(site):
@@ -26,11 +29,19 @@ def test_the_default_is_one_connection_one_second_and_an_honest_name(tmp_path):
 
 
 def test_a_restart_keeps_the_delay(tmp_path):
+    stop, ready = threading.Event(), []
+
+    def stop_once_a_worker_has_idled(progress):
+        ready.extend(progress.workers)
+        if len(ready) > 1:
+            stop.set()
+
     with Site(tree(3)) as site:
         settings = "[crawl]\nsitemaps = false"
         crawl(tmp_path, site.url("/"), settings=settings, max_pages=1)
-        crawl(tmp_path, delay_seconds=2.5, max_pages=1)
-    assert len(site.log) == 3 and gaps(site)[-1] >= 2.5
+        # A short delay would pass while the worker starts, with or without our care.
+        crawl(tmp_path, delay_seconds=3600, stop=stop, on_progress=stop_once_a_worker_has_idled)
+    assert site.paths == ["/robots.txt", "/"]
 
 
 def test_robots_txt_is_obeyed_and_its_delay_never_shortened(tmp_path):
@@ -170,3 +181,64 @@ def test_the_proxy_variables_are_honoured(tmp_path, monkeypatch):
         "Through the proxy",
         "Page 0",
     }
+
+
+def test_two_pages_that_always_fail_do_not_postpone_their_host(tmp_path):
+    busy = Reply(status=503)
+    with Site({"/": html("Home", "/deep"), "/deep": html("Deep"), "/a": busy, "/b": busy}) as site:
+        (tmp_path / "seeds.txt").write_text(
+            "".join(f"{site.url(path)}\tnutch.score=5\n" for path in ("/a", "/b")) + site.url("/")
+        )
+        # The delay lets each failed page fall due again before the next request.
+        settings = "[crawl]\nseed_files = ['seeds.txt']\nsitemaps = false"
+        crawl(tmp_path, settings=settings, delay_seconds=2.2, max_pages=3)
+    assert site.paths[-1] == "/"
+
+
+def test_a_page_that_never_answers_is_asked_twice(tmp_path):
+    with Site({"/": html("Home", "/stall"), "/stall": server.stall}) as site:
+        collection = crawl(tmp_path, site.url("/"), settings="[limits]\nfetch_seconds = 2")
+    assert site.paths.count("/stall") == 2
+    assert standing(collection, site.url("/stall")) == ("error", "timed out")
+
+
+def test_a_host_that_is_still_dead_is_tried_once(tmp_path):
+    with Site(tree(1)) as good, Site(tree(1), "127.0.0.2") as dead:
+        dead.down()
+        stop = threading.Event()
+        collection = crawl(
+            tmp_path,
+            good.url("/"),
+            dead.url("/"),
+            stop=stop,
+            on_progress=lambda _: Collection(tmp_path).status().postponed and stop.set(),
+        )
+        before = len(journal(tmp_path, dead))
+        crawl(tmp_path)
+        assert len(journal(tmp_path, dead)) == before + 1
+        dead.up()
+        assert collection.crawl(delay_seconds=0, workers=1).counts["indexed"] == 2
+
+
+def journal(folder, site):
+    outcomes = (outcome for segment in Segments(folder) for outcome, _ in segment.records())
+    return [outcome for outcome in outcomes if outcome.url.startswith(site.url("/"))]
+
+
+def test_a_sitemap_index_as_the_seed_is_read_under_a_depth(tmp_path):
+    with Site({"/page": html("Page", "/robots.txt"), "/robots.txt": "User-agent: *"}) as site:
+        index = (
+            f"<sitemapindex><sitemap><loc>{site.url('/part.xml')}</loc></sitemap></sitemapindex>"
+        )
+        part = f"<urlset><url><loc>{site.url('/page')}</loc></url></urlset>"
+        site.pages |= {"/index.xml": index, "/part.xml": part}
+        crawl(tmp_path, site.url("/index.xml"), settings="[crawl]\ndepth = 2")
+    assert site.paths == ["/robots.txt", "/index.xml", "/part.xml", "/page"]
+
+
+def test_a_long_crawl_delay_is_told(tmp_path, caplog):
+    stop = threading.Event()
+    with Site({**tree(1), "/robots.txt": "User-agent: *\nCrawl-delay: 3600"}) as site:
+        watch = {"stop": stop, "on_progress": lambda _: caplog.text and stop.set()}
+        crawl(tmp_path, site.url("/"), seconds=60, **watch)
+    assert "asks for 3600 s" in caplog.text and site.paths == ["/robots.txt"]

@@ -3,6 +3,7 @@
 Commands import the API only when they run, so that `--help` answers at once.
 """
 
+import io
 import os
 import sys
 
@@ -47,6 +48,8 @@ def cli() -> None:
 def main() -> None:
     # No matrix here is large enough to repay starting a pool of threads.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # Not every locale can spell every page's title.
     try:
         code = cli.main(prog_name="wellhead", standalone_mode=False)
         sys.stdout.flush()

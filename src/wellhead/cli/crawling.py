@@ -18,7 +18,7 @@ from wellhead.cli.common import (
     say,
 )
 from wellhead.cli.searching import host_option, port_option
-from wellhead.errors import InputError, WellheadError
+from wellhead.errors import WellheadError
 
 if TYPE_CHECKING:
     import threading
@@ -119,7 +119,7 @@ def _keep_serving(
     # A budget or a stop that ended the crawl also ends the revisiting.
     rounds = collection.keep_fresh(stop, progress.Lines(), **options)
     while summary.ending == "finished" and (outcome := next(rounds, None)):
-        if isinstance(outcome, InputError):
+        if isinstance(outcome, WellheadError):
             say(f"Not crawling until this is mended: {outcome}")
         elif (summary := outcome).fetched:
             say(_headline(summary))
@@ -137,7 +137,9 @@ def report(collection: Collection, summary: CrawlSummary, *, serving: bool = Fal
         say(f"Not followed, as the site seemed endless there: {by_reason(summary.traps)}")
     for trouble in summary.postponed[:_TROUBLES_SHOWN]:
         say(f"Postponed: {trouble}")
-    if summary.errors or summary.postponed:
+    if len(summary.postponed) > _TROUBLES_SHOWN:
+        say(f"See the other postponed hosts: {command_line('status', collection)}")
+    if summary.errors:
         say(f"See which: {command_line('readdb', collection, '--state', 'error')}")
     if summary.needs_reindex:
         say(f"Apply the new settings to the earlier pages: {command_line('reindex', collection)}")

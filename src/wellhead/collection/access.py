@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
@@ -33,6 +34,8 @@ def make_folder(folder: Path) -> None:
     """A folder may hold the user's own files, but none that a new collection would write over."""
     if is_collection(folder):
         return
+    if re.search("[\ud800-\udfff]", str(folder)):
+        raise InputError(f"the index needs a folder whose name is UTF-8, which {folder} is not")
     for name in _OUR_NAMES:
         if (folder / name).exists():
             raise InputError(f"{folder} holds {name} but no wellhead.toml: choose another folder")

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, Literal, Unpack
 
 from wellhead.collection.reading import Reader, find_index
-from wellhead.errors import InputError
+from wellhead.errors import InputError, WellheadError
 
 if TYPE_CHECKING:
     from wellhead.collection.desk import Decisions
@@ -121,8 +121,8 @@ class Collection(Reader):
         stop: threading.Event,
         on_progress: Callable[[Progress], None] | None = None,
         **options: Unpack[RunOptions],
-    ) -> Iterator[CrawlSummary | InputError]:
-        """Crawl whenever pages fall due or the settings change. Wrong settings only pause it."""
+    ) -> Iterator[CrawlSummary | WellheadError]:
+        """Crawl whenever pages fall due or the settings change. A failure only pauses it."""
         from wellhead.collection import running
 
         return running.keep_fresh(self.folder, running.course(options, on_progress, stop))

@@ -216,7 +216,8 @@ class SegmentView:
 
 def page_id(db: WebDb, typed: str) -> str:
     """An imported record's id as it stands, else the URL that was meant."""
-    return typed if db.url(urls.key(typed)) else urls.from_user(typed)
+    is_text = typed == typed.encode(errors="replace").decode()
+    return typed if is_text and db.url(urls.key(typed)) else urls.from_user(typed)
 
 
 def known_row(db: WebDb, typed: str) -> UrlRow:

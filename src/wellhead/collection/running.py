@@ -1,9 +1,9 @@
 """Running crawls: once, or again whenever something falls due."""
 
+import math
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -14,11 +14,13 @@ from wellhead.crawl.live import Progress
 from wellhead.crawl.options import CrawlSummary, RunOptions, checked_options
 from wellhead.crawl.plan import Plan
 from wellhead.crawl.session import Course
-from wellhead.errors import BusyError, InputError
+from wellhead.errors import BusyError, InputError, WellheadError
 from wellhead.settings.file import SettingsFile
 
 _LOOK_SECONDS = 1.0
 _TROUBLED_HOST_SECONDS = 600.0
+_PAUSE_SECONDS = 60.0
+"""After a full disk or a damaged store; the server beside us goes on."""
 
 
 def course(
@@ -38,26 +40,28 @@ def crawl(folder: Path, course: Course) -> CrawlSummary:
         return crawling.crawl(plan, course)
 
 
-def keep_fresh(folder: Path, first: Course) -> Iterator[CrawlSummary | InputError]:
+def keep_fresh(folder: Path, first: Course) -> Iterator[CrawlSummary | WellheadError]:
     """Between crawls the lock is free, so that the console and other commands can write."""
     options = msgspec.structs.replace(first.options, refresh=False, revisit=True)
     file = SettingsFile(folder)
     version, crawled_at = file.version(), time.time()
-    refused = False
+    paused_until = 0.0
+    outcome: CrawlSummary | WellheadError
     while not first.stop.wait(_LOOK_SECONDS):
-        if file.version() == version and (refused or not _is_due(folder, crawled_at)):
-            continue
         seen = file.version()
-        with suppress(BusyError):
-            try:
-                outcome: CrawlSummary | InputError = crawl(
-                    folder, Course(options, first.on_progress, first.stop)
-                )
-            except InputError as error:
-                outcome = error
-            refused = isinstance(outcome, InputError)
-            version, crawled_at = seen, time.time()
-            yield outcome
+        try:
+            if seen == version and (time.time() < paused_until or not _is_due(folder, crawled_at)):
+                continue
+            outcome = crawl(folder, Course(options, first.on_progress, first.stop))
+            paused_until = 0.0
+        except BusyError:
+            continue
+        except WellheadError as error:
+            outcome = error
+            is_in_settings = isinstance(error, InputError)
+            paused_until = math.inf if is_in_settings else time.time() + _PAUSE_SECONDS
+        version, crawled_at = seen, time.time()
+        yield outcome
 
 
 def _is_due(folder: Path, crawled_at: float) -> bool:

@@ -10,7 +10,7 @@ from wellhead.store.outcomes import Kind, Outcome, Result
 
 _PAGE_STATUSES = (200, 203)
 _HOST_STATUSES = (429, 503)
-_HOST_FAILURES = ("cannot connect", "host not found", "proxy failed", "timed out")
+_HOST_FAILURES = (*reasons.NO_SERVER, "proxy failed", reasons.TIMED_OUT)
 _PHRASES = {int(status): status.phrase for status in HTTPStatus}
 
 

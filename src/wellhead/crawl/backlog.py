@@ -51,8 +51,11 @@ class WaitingUrls:
         self.handed_out: list[str] = []
         db.arrivals = dict(db.waiting_hosts())
 
-    def take(self, host: str, count: int) -> tuple[list[Task], float | None]:
+    def take(self, host: str, count: int, failing: bool = False) -> tuple[list[Task], float | None]:
         rows = self._db.best_waiting(host, count + 1, self._above)
+        is_retry = failing and rows and rows[0].tries
+        if is_retry and (untried := self._db.best_waiting(host, 1, self._above, untried=True)):
+            rows, count = [*untried, rows[0]], 1
         taken = rows[:count]
         self._db.move(taken, State.PROCESSING, reasons.FETCHING)
         self.handed_out += (row.url for row in taken)
@@ -79,7 +82,7 @@ class ListedUrls:
             self._queues[urls.host(url)].append(url)
         self._arrivals = dict.fromkeys(self._queues, 1.0)
 
-    def take(self, host: str, count: int) -> tuple[list[Task], float | None]:
+    def take(self, host: str, count: int, failing: bool = False) -> tuple[list[Task], float | None]:
         queue = self._queues[host]
         rows = (self._db.url(urls.key(queue.popleft())) for _ in range(min(count, len(queue))))
         # A URL that has been barred or removed since `generate` is no longer being processed.

@@ -17,6 +17,7 @@ from wellhead.crawl.plan import Plan
 from wellhead.errors import DamageError
 from wellhead.formats import warc
 from wellhead.store import checkpoint, linkdb, webdb
+from wellhead.store.desk import Desk
 from wellhead.store.outcomes import Kind, Place
 from wellhead.store.rows import State
 from wellhead.store.segment import CHECKPOINT, JOURNAL, Segment
@@ -41,6 +42,7 @@ class CheckSummary(Struct):
 def check(folder: Path, *, repair: bool) -> CheckSummary:
     """The caller holds the writer's lock."""
     plan = Plan.load(folder)
+    Desk(folder).close()  # No repair can help it, so its damage is an error.
     findings = _examine(folder)
     return CheckSummary(findings.problems, _repair(plan, findings) if repair else 0)
 

@@ -7,6 +7,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
+import msgspec
+
 from wellhead import urls
 from wellhead.crawl import backlog, inbox, keywords, ranking, reasons, session, staleness, tally
 from wellhead.crawl.backlog import WaitingUrls
@@ -44,6 +46,8 @@ def crawl(plan: Plan, course: Course) -> CrawlSummary:
             owner.open_index()
             inbox.drain(owner)
             if is_first:
+                if _came_to_nothing(owner.db):
+                    course.options = msgspec.structs.replace(course.options, refresh=True)
                 backlog.queue_due(owner.db, math.inf if course.options.refresh else time.time())
             keywords.judge_seeds_again(owner)
             learning = may_learn and keywords.are_missing(plan.settings)
@@ -59,6 +63,11 @@ def crawl(plan: Plan, course: Course) -> CrawlSummary:
                 if ending != Ending.STOPPED:
                     owner.rank()
                 return _summary(owner, course, ending)
+
+
+def _came_to_nothing(db: WebDb) -> bool:
+    """Whoever runs such a crawl again has mended its cause, and should not wait for a revisit."""
+    return not staleness.has_pages(db) and not any(db.waiting_hosts())
 
 
 class _Crawl:

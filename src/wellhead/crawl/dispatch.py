@@ -1,5 +1,6 @@
 """Leasing hosts to workers, and taking back what a lost worker held."""
 
+import logging
 import math
 import time
 from collections import Counter
@@ -23,18 +24,26 @@ _LEASE_SECONDS = 4.0
 _MOST_URLS = 128
 _FIRST_URLS_FOCUSED = 4
 _FOCUSED_GROWTH = 1 / 16
-"""Short leases let what the topic learns count at once; the more it has seen, the less it learns."""
+"""Short leases let what the topic learns count at once; it learns less as it sees more."""
 _WORTHWHILE_MERIT = 0.5
 """A focused crawl spends its budget only on hosts with this share of the best host's merit."""
+_NOTABLE_DELAY_SECONDS = 5.0
+_FEW_HOSTS = 10
+"""Among so few, one with a long Crawl-delay makes the whole crawl look stuck."""
 _STRIKES = 2
 _MOST_LOSSES_IN_A_ROW = 100
+
+_log = logging.getLogger(__name__)
 
 
 class Backlog(Protocol):
     """The URLs to fetch: the web DB's waiting ones, or a segment's fetchlists."""
 
-    def take(self, host: str, count: int) -> tuple[list[Task], float | None]:
-        """The host's best tasks, and the priority of the best that is left."""
+    def take(self, host: str, count: int, failing: bool = False) -> tuple[list[Task], float | None]:
+        """The host's best tasks, and the priority of the best that is left.
+
+        A `failing` host gets a URL that has not failed, so that two bad pages do not postpone it.
+        """
 
     def put_back(self, host: str, tasks: list[Task]) -> None: ...
 
@@ -157,7 +166,8 @@ class Dispatcher:
             least_merit = _WORTHWHILE_MERIT * max(map(self.frontier.merit, self.frontier.active))
         now = time.monotonic()
         while self._has_room() and (host := self.frontier.lease(now, least_merit)):
-            tasks, host.best = self._backlog.take(host.name, self._lease_size(host))
+            size = self._lease_size(host)
+            tasks, host.best = self._backlog.take(host.name, size, failing=host.failures > 0)
             if tasks:
                 self._grant(host, tasks, now)
             else:
@@ -210,10 +220,16 @@ class Dispatcher:
             held = worker.leases.pop(returned.host)
             host = held.host
             host.last_request = now - returned.idle_seconds
+            if returned.delay_seconds > host.delay_seconds:
+                self._tell_of_delay(host.name, returned.delay_seconds)
             host.delay_seconds = returned.delay_seconds
             if done := held.size - len(held.tasks):
                 host.seconds_a_page = (now - held.since) / done
             self._end(held)
+
+    def _tell_of_delay(self, host: str, seconds: float) -> None:
+        if seconds >= _NOTABLE_DELAY_SECONDS and len(self.frontier.active) <= _FEW_HOSTS:
+            _log.warning("%s: robots.txt asks for %g s between requests", host, seconds)
 
     def _finish(self, worker: _Worker, finished: Finished, now: float) -> None:
         outcome = finished.outcome
@@ -223,6 +239,7 @@ class Dispatcher:
             self.frontier.fail(held.host, now, outcome.retry_after_seconds)
         elif outcome.kind == Kind.ROBOTS:
             self.robots.note(outcome)
+            held.host.failures = 0
         elif outcome.status:
             held.host.failures = 0
         if outcome.kind != Kind.ROBOTS:

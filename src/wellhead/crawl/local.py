@@ -19,6 +19,8 @@ from wellhead.errors import WellheadError
 LENGTH = struct.Struct("<Q")
 _MAX_FAILED_STARTS = 20
 _BUFFER_BYTES = 1 << 20
+# libuv gives half of its pool to DNS: by default, two slow names would hold up all the others.
+_THREADS = {"OPENBLAS_NUM_THREADS": "1", "UV_THREADPOOL_SIZE": "64"}
 
 
 def cores() -> int:
@@ -90,7 +92,7 @@ class LocalPool:
                     [sys.executable, "-P", "-m", "wellhead.crawl.child", self._role],
                     stdin=theirs.fileno(),
                     stdout=subprocess.DEVNULL,
-                    env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},
+                    env={**os.environ, **_THREADS},
                     process_group=0,  # Ctrl-C is for the owner, which then halts its workers.
                 )
             ours.setblocking(False)

@@ -14,6 +14,9 @@ ROBOTS = "robots.txt"
 NO_SUCH_ENTRY = "no such entry"
 GUARDED = "private address"
 
+NO_SERVER = ("cannot connect", "host not found")
+TEMPORARY_REDIRECT = "temporary redirect"
+TIMED_OUT = "timed out"
 REDIRECT_LOOP = "redirect loop"
 TOO_MANY_REDIRECTS = "too many redirects"
 PARSER_FAILED = "parser failed"

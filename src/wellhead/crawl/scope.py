@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from wellhead import extract, urls
 from wellhead.crawl import reasons, traps
@@ -38,14 +38,25 @@ def is_other_file(url: str) -> bool:
     return "?" not in url and bool(_OTHER_FILES.search(url[-9:])) and not _NAMED_PAGE.search(url)
 
 
+def _glob(pattern: str) -> Callable[[str], bool]:
+    """A pattern that starts at the path or at the host would otherwise match nothing."""
+    if pattern.startswith(("*", "http*")) or re.match("https?:", pattern, re.IGNORECASE):
+        return urls.glob(pattern)
+    if pattern.startswith("/"):
+        matches = urls.glob(pattern)
+        return lambda url: matches(url[url.index("/", len("https://")) :])
+    plain, secure = urls.glob(f"http://{pattern}"), urls.glob(f"https://{pattern}")
+    return lambda url: plain(url) or secure(url)
+
+
 class Scope:
     def __init__(self, plan: Plan, roots: Iterable[tuple[str, bool]], removals: list[str]) -> None:
         self._crawl = crawl = plan.settings.crawl
         self._limits = plan.settings.limits
         self._focused = bool(plan.topics)
         self._depth = DEFAULT_DEPTH if crawl.depth is None else crawl.depth
-        self._include = [urls.glob(pattern) for pattern in crawl.include]
-        self._exclude = [(urls.glob(pattern), pattern) for pattern in crawl.exclude]
+        self._include = [_glob(pattern) for pattern in crawl.include]
+        self._exclude = [(_glob(pattern), pattern) for pattern in crawl.exclude]
         self._filter = None
         if plan.url_filter is not None:
             self._filter = [(accepts, re.compile(pattern)) for accepts, pattern in plan.url_filter]
@@ -69,6 +80,13 @@ class Scope:
             self._sites.add(urls.site(host))
         if named:
             self.named_origins.add(urls.origin(root))
+
+    def is_widened_by(self, root: str) -> bool:
+        _, _, host, path = root.split("/", 3)
+        return path not in self._folders.get(host, ())
+
+    def has_site(self, host: str) -> bool:
+        return urls.site(host) in self._sites
 
     def closing_rule(self, host: str) -> str | None:
         """The site rule that limits this host to entries and lists. A seed on it asks for more."""
@@ -128,7 +146,7 @@ class Scope:
             return reasons.NOT_ASKED_FOR, f"The rule {name} does not set follow_links."
         if self._include and not any(matches(row.url) for matches in self._include):
             return reasons.NOT_INCLUDED, "It matches no pattern of crawl.include."
-        if is_other_file(row.url):
+        if is_other_file(row.url) or row.url.endswith(f"//{row.host}/robots.txt"):
             return reasons.FILE_TYPE, ""
         if segment := traps.repeated_segment(row.url):
             return reasons.REPEATING_PATH, f"/{segment}/ comes again and again."

@@ -33,10 +33,13 @@ def plant(db: WebDb, plan: Plan, removals: list[str]) -> Discovery:
 
 def add_root(db: WebDb, discovery: Discovery, url: str, scope: str) -> None:
     """A seed has redirected here. The address guard still treats the host as a stranger."""
-    root = root_of(url, scope)
-    if db.sql.execute("INSERT OR IGNORE INTO roots VALUES (?, 0)", (root,)).rowcount:
+    root, host = root_of(url, scope), urls.host(url)
+    db.sql.execute("INSERT OR IGNORE INTO roots VALUES (?, 0)", (root,))
+    # Most seeds go only to https or to www: that must not cost a pass over the known URLs each.
+    if discovery.scope.is_widened_by(root):
+        is_near = scope != "domain" or discovery.scope.has_site(host)
         discovery.scope.add_root(root, named=False)
-        discovery.reconsider_hosts(_hosts_near(db, {urls.host(root)}, scope))
+        discovery.reconsider_hosts({host} if is_near else _hosts_near(db, {host}, scope))
 
 
 def _plant_seeds(db: WebDb, plan: Plan, removals: list[str], old: dict[str, bool]) -> Discovery:

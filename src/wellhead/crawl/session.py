@@ -10,7 +10,7 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from wellhead.crawl import live, tally
+from wellhead.crawl import live, reasons, tally
 from wellhead.crawl.dispatch import PERMIT_SECONDS, Backlog, Dispatcher, Terms
 from wellhead.crawl.frontier import Frontier
 from wellhead.crawl.live import Progress, Sample
@@ -132,8 +132,10 @@ def _dispatcher(
         last_request = min(wall, seen + _UNSEEN_SECONDS) + (PERMIT_SECONDS if on_cluster else 0)
     fair_share = max(10, (budget or 0) / 10) if crawl.scope == "web" else math.inf
     frontier = Frontier(delay, now - (wall - last_request), fair_share)
-    for host, not_before in owner.db.sql.execute("SELECT host, not_before FROM troubles"):
-        frontier.hold(frontier.host(host), now, not_before - wall)
+    for host, why, until in owner.db.sql.execute("SELECT host, reason, not_before FROM troubles"):
+        frontier.hold(frontier.host(host), now, until - wall)
+        if why in reasons.NO_SERVER:  # One dead seed must not hold up every later run.
+            frontier.give_last_chance(frontier.host(host))
     policy = plan.policy(frozenset(owner.discovery.scope.named_origins))
     return Dispatcher(
         pool,

@@ -1,5 +1,7 @@
 """The state machine of one URL: what each outcome does to its state and to its next visit."""
 
+from itertools import takewhile
+
 import msgspec
 
 from wellhead.crawl import reasons
@@ -8,11 +10,13 @@ from wellhead.store.outcomes import Kind, Outcome, Result
 from wellhead.store.rows import Attempt, State, UrlRow, history
 
 MAX_TRIES = 4
-"""In one run, 1, 2 and 4 seconds apart."""
+"""In one run, 1, 2 and 4 seconds apart. A time-out is slow, so it counts twice."""
 _LATER_RETRY_SECONDS = 600.0
 _HISTORY = 10
 _DAY = 86_400.0
+_OUTAGE_SECONDS = _DAY
 
+_TEMPORARY_STATUSES = (302, 303, 307)
 _FAILURES = (Result.FAILED, Result.HOST_FAILED)
 _STATE_AFTER = {
     Result.GONE: State.ERROR,
@@ -29,6 +33,19 @@ def withdraws_page(outcome: Outcome) -> bool:
     if outcome.result == Result.READ:
         return outcome.content is None
     return outcome.result in (Result.GONE, Result.SKIPPED, Result.REDIRECT)
+
+
+def as_outage(row: UrlRow, redirect: Outcome) -> Outcome:
+    """For a stored page. A site under maintenance sends every URL to one notice, for a while."""
+    if redirect.status not in _TEMPORARY_STATUSES or redirect.kind == Kind.IMPORT:
+        return redirect
+    run = takewhile(lambda tried: tried.reason == reasons.TEMPORARY_REDIRECT, history(row)[::-1])
+    if any(redirect.at - tried.at > _OUTAGE_SECONDS for tried in run):
+        return redirect
+    detail = f"To {redirect.target}. The stored page is kept until this has lasted a day."
+    return msgspec.structs.replace(
+        redirect, result=Result.UNUSABLE, reason=reasons.TEMPORARY_REDIRECT, detail=detail
+    )
 
 
 def rest(row: UrlRow, refusal: str | None) -> None:
@@ -50,7 +67,8 @@ def advance(row: UrlRow, outcome: Outcome, refusal: str | None, crawl: CrawlSett
         row.state, row.reason, row.detail = _STATE_AFTER[result], outcome.reason, outcome.detail
     if withdraws_page(outcome) and result != Result.READ:
         row.etag, row.last_modified, row.target = None, None, outcome.target
-    row.tries = row.tries + 1 if result in _FAILURES else 0
+    spent = 2 if outcome.reason == reasons.TIMED_OUT else 1
+    row.tries = row.tries + spent if result in _FAILURES else 0
     if row.kind != Kind.IMPORT:
         _schedule(row, outcome, crawl)
     row.fetched_at = outcome.at

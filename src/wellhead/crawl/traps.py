@@ -4,6 +4,7 @@ import re
 from collections import Counter
 
 from wellhead import urls
+from wellhead.store.rows import UrlRow
 
 MAX_REPEATS = 40
 """A chain of pages that repeat each other is left after this many steps along a calendar."""
@@ -11,6 +12,7 @@ _COPY_STEP = 10
 """A step to an exact copy counts for this many."""
 _MAX_SAME_SEGMENTS = 3
 _SHORT_TEXT = 4000
+_MOST_SKELETONS = 100_000
 
 _CALENDAR = re.compile(
     r"calendar|agenda|\b(?:cal|date|day|week|month|year|ym)\b|日历|日曆"
@@ -33,11 +35,22 @@ def skeleton(url: str, title: str, text: str, anchors: list[str]) -> int:
     return urls.key("".join((title, text[:_SHORT_TEXT], text[-_SHORT_TEXT:], *anchors))) & ~1
 
 
-def repeats_after(repeats: int, parent_skeleton: int, own_skeleton: int) -> int:
-    """The count that a page hands to the links on it."""
-    if not own_skeleton or own_skeleton != parent_skeleton:
-        return 0
-    return repeats + (1 if own_skeleton & 1 else _COPY_STEP)
+class Repeats:
+    """Counts the steps in a row that brought nothing new."""
+
+    def __init__(self) -> None:
+        # A calendar's months and days lead to each other, so the parent alone does not tell.
+        self._first_with: dict[int, int] = {}
+
+    def after(self, row: UrlRow, own_skeleton: int) -> int:
+        """The count that a page hands to the links on it."""
+        is_like_parent = own_skeleton == row.parent_skeleton
+        if not own_skeleton & 1:
+            return row.repeats + _COPY_STEP if own_skeleton and is_like_parent else 0
+        if len(self._first_with) > _MOST_SKELETONS:
+            self._first_with.clear()
+        is_known = self._first_with.setdefault(own_skeleton, row.key) != row.key
+        return row.repeats + 1 if is_known or is_like_parent else 0
 
 
 def repeated_segment(url: str) -> str | None:

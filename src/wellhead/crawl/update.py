@@ -24,6 +24,7 @@ class Updater:
         self._crawl = plan.settings.crawl
         self._discovery = discovery
         self._focus = focus
+        self._repeats = traps.Repeats()
         self.term_finder = terms.TermFinder(db, plan, discovery)
         self._troubled = {host for (host,) in db.sql.execute("SELECT host FROM troubles")}
         # A sitemap's URLs are no number of links from a seed, so a depth leaves sitemaps out.
@@ -64,6 +65,8 @@ class Updater:
                 row.kind = Kind.IMPORT
             bar = self._discovery.scope.bar(row)
         page = db.page(key) if known else None
+        if outcome.target and page and page.segment:
+            outcome = states.as_outage(row, outcome)
         page = self._fold_page(row, page, outcome, place, barred=bar is not None)
         refusal = page.refusal if page and page.segment else None
         if outcome.result != Result.REREAD:
@@ -142,15 +145,18 @@ class Updater:
             ).rowcount
         if row.kind == Kind.IMPORT or row.reason in reasons.BY_RULE:
             return
-        repeats = traps.repeats_after(row.repeats, row.parent_skeleton, outcome.skeleton)
+        repeats = self._repeats.after(row, outcome.skeleton)
         if outcome.kind == Kind.LIST:
             self._offer_asked(row, outcome, targets, repeats)
             return
         way = UrlRow(0, "", "", int(Kind.PAGE), self._priority(row, outcome), depth=row.depth + 1)
         way.drift, way.repeats, way.parent_skeleton = drift_after(row), repeats, outcome.skeleton
         self._discovery.follow(row, targets, keys, outcome.anchors, way)
-        if outcome.listings and (row.depth <= _FEED_DEPTH or not outcome.skeleton):
-            self._offer_sitemaps(outcome.listings, row)
+        if outcome.listings and row.seed and not outcome.skeleton:
+            # The user named this sitemap index, so its parts are read whatever the settings.
+            self._offer_sitemaps(outcome.listings, row.key, row.depth)
+        elif self._uses_sitemaps and (row.depth <= _FEED_DEPTH or not outcome.skeleton):
+            self._offer_sitemaps(outcome.listings, row.key, row.depth + 1)
         if self._focus and clues:
             self._focus.learn(row, clues, keys)
 
@@ -173,12 +179,12 @@ class Updater:
             row.parent, row.depth = source.key, source.depth + (row.kind == Kind.LIST)
         self._discovery.offer(rows)
 
-    def _offer_sitemaps(self, sitemaps: Sequence[str], source: UrlRow | None) -> None:
-        if not self._uses_sitemaps:
+    def _offer_sitemaps(self, sitemaps: Sequence[str], parent: int | None, depth: int) -> None:
+        if not sitemaps:
             return
         rows = [new_row(url, Kind.SITEMAP, _SITEMAP_PRIORITY) for url in sitemaps]
         for row in rows:
-            row.parent, row.depth = (source.key, source.depth + 1) if source else (None, 0)
+            row.parent, row.depth = parent, depth
         self._discovery.offer(r for r in rows if not self._discovery.scope.closing_rule(r.host))
 
     def _fold_redirect(self, row: UrlRow, target: str) -> None:
@@ -215,8 +221,9 @@ class Updater:
         if earlier not in (None, outcome.detail):
             condition = "state = 3 AND host = ? AND reason = ?"
             db.move_where(State.WAITING, reasons.DUE, condition, urls.host(origin), reasons.ROBOTS)
-        guessed = [] if self._crawl.scope == "web" else [f"{origin}/sitemap.xml"]
-        self._offer_sitemaps(outcome.listings or guessed, None)
+        if self._uses_sitemaps:
+            guessed = [] if self._crawl.scope == "web" else [f"{origin}/sitemap.xml"]
+            self._offer_sitemaps(outcome.listings or guessed, None, 0)
 
     def _note_trouble(self, host: str, outcome: Outcome) -> None:
         if outcome.result == Result.HOST_FAILED:

@@ -76,7 +76,10 @@ class SettingsFile:
         except (tomlkit.exceptions.TOMLKitError, AttributeError, TypeError):
             self.parse(text)  # names the cause, if it lies in the file
             raise
-        return tomlkit.dumps(document)
+        text = tomlkit.dumps(document)
+        if odd := re.search(".{0,40}[\ud800-\udfff].{0,40}", text):
+            raise InputError(f"{odd[0].strip()!a} is not UTF-8: check the terminal's encoding")
+        return text
 
     def edit(self, change: Callable[["TOMLDocument"], object]) -> None:
         version, text = self.version(), self.draft(change)

@@ -1,10 +1,12 @@
 """`desk.sqlite`: people's decisions, which nothing can derive, and requests for the owner."""
 
+import sqlite3
 from collections import defaultdict
 from pathlib import Path
 
 import msgspec
 
+from wellhead.errors import WellheadError
 from wellhead.store import sqlite
 
 _FORMAT = 1
@@ -44,7 +46,14 @@ _read_request = msgspec.json.Decoder(Request).decode
 
 class Desk:
     def __init__(self, collection: Path) -> None:
-        self._sql = sqlite.connect(collection / "desk.sqlite", _SCHEMA, _FORMAT)
+        path = collection / "desk.sqlite"
+        try:
+            self._sql = sqlite.connect(path, _SCHEMA, _FORMAT)
+        except sqlite3.DatabaseError as error:
+            raise WellheadError(
+                f"{path} is damaged ({error}), and nothing can rebuild it: restore it from a"
+                " backup, or delete it and lose the removals and marks"
+            ) from error
 
     def close(self) -> None:
         self._sql.close()

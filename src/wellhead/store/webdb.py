@@ -183,9 +183,12 @@ class WebDb:
             ).fetchall():
                 self._arrive(host, priority)
 
-    def best_waiting(self, host: str, count: int, above: float = -1.0) -> list[UrlRow]:
-        condition = "state = 0 AND host = ? AND priority > ? ORDER BY priority DESC LIMIT ?"
-        return self.rows(condition, host, above, count)
+    def best_waiting(
+        self, host: str, count: int, above: float = -1.0, *, untried: bool = False
+    ) -> list[UrlRow]:
+        """`untried` leaves out the URLs whose last fetch failed."""
+        condition = f"state = 0 AND host = ? AND priority > ?{' AND tries = 0' * untried}"
+        return self.rows(f"{condition} ORDER BY priority DESC LIMIT ?", host, above, count)
 
     def waiting_hosts(self) -> Iterator[tuple[str, float]]:
         """Each host that has waiting URLs, and its best priority: one index seek a host."""
