@@ -30,8 +30,11 @@ SYNSETS = {
     4: (["brolga", "kite"], [], "found in Australia"),
     5: (["kite"], [], "a toy that flies on a string"),
     6: (["rookery"], [], "where a crane breeds"),
+    7: (["film"], [8], "a story in moving pictures"),
+    8: (["musical", "Garbo", "Greta_Garbo"], [], "a person, for this test"),
 }
 LEMMAS = {"crane": [1, 2], "derrick": [1], "whooper": [3], "sandhill_crane": [3], "brolga": [4]}
+FILM_KINDS = {"musical": [8], "garbo": [8], "greta_garbo": [8]}
 
 
 @pytest.fixture
@@ -46,13 +49,13 @@ def saved(tmp_path):
 @pytest.fixture
 def wordnet(saved, tmp_path):
     data = "".join(
-        f"{n:08} 05 n {len(words):02x} {''.join(f'{w} 0 ' for w in words)}{len(below):03}"
+        f"{n:08} {18 if n == 8 else 15} n {len(words):02x} {''.join(f'{w} 0 ' for w in words)}{len(below):03}"
         f"{''.join(f' ~ {b:08} n 0000' for b in below)} | {gloss}\n"
         for n, (words, below, gloss) in SYNSETS.items()
     )
     index = "".join(
         f"{lemma} n {len(ids)} 0 {len(ids)} 0 {' '.join(f'{n:08}' for n in ids)}\n"
-        for lemma, ids in (LEMMAS | {"kite": [5, 4]}).items()
+        for lemma, ids in (LEMMAS | {"kite": [5, 4], "film": [7]} | FILM_KINDS).items()
     )
     saved(f"  1 A licence comes first.\n{data}", "data.noun")
     saved(index, "index.noun")
@@ -141,6 +144,10 @@ def test_a_word_of_many_meanings_only_steers(wordnet):
     names = ("Kites", "Red kite (bird)", "Rookery", "Kite shop")
     assert [hints.weight(name) for name in names] == [1, 0.5, 1, 0]
     assert verdict(subject, "kite kite kite").relevance == 0
+
+
+def test_wordnet_adds_no_bare_surname_and_no_word_with_an_everyday_stem(wordnet):
+    assert words("film", wordnet) == {"film", "greta garbo"}
 
 
 def test_senses_and_words_can_be_struck_and_chosen(wordnet):

@@ -202,7 +202,10 @@ class _Expander:
         return [
             word
             for word in words
-            if len(word) > 2 and rarity(word) > _EVERYDAY and sense in thesaurus.senses(word)[:1]
+            if len(word) > 2
+            # Matching is by stem, so `musical`, a kind of film, would count every `music`.
+            and min(rarity(word), rarity(stem(word))) > _EVERYDAY
+            and sense in thesaurus.senses(word)[:1]
         ]
 
     def _below(self, sense: str) -> list[str]:

@@ -11,6 +11,7 @@ from wellhead.userfiles import read_text
 
 DATA_FILE = "data.noun"
 _HYPONYM_POINTERS = ("~", "~i")  # Kinds, and named instances.
+_PERSON = "18 "  # The lexicographer file noun.person.
 _PLURALS = (("s", ""), ("es", ""), ("ies", "y"), ("men", "man"))
 
 
@@ -39,6 +40,10 @@ class WordNet:
 
     def concept(self, sense: str) -> Concept:
         words, _, gloss = self._synset(sense)
+        if self._data[sense.removesuffix("-n")].startswith(_PERSON):
+            # A surname alone names too many people.
+            surnames = {w.rpartition("_")[2] for w in words if "_" in w and w[0].isupper()}
+            words = [word for word in words if word.islower() or word not in surnames]
         return Concept([word.lower().replace("_", " ") for word in words], gloss)
 
     def narrower(self, sense: str) -> Sequence[str]:
