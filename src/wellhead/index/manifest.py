@@ -82,6 +82,10 @@ class _Segment(Struct):
     max_doc: int
     deletes: dict[str, int] | None = None
 
+    @property
+    def pages(self) -> int:
+        return self.max_doc - (self.deletes["num_deleted_docs"] if self.deletes else 0)
+
 
 class TantivyMeta(Struct):
     opstamp: int

@@ -1,6 +1,7 @@
 """The one writer of an index folder."""
 
 import shutil
+from math import inf
 from pathlib import Path
 
 import numpy as np
@@ -32,9 +33,11 @@ from wellhead.index.prepared import analyse_page, decode_prepared
 from wellhead.index.signals import Signals
 from wellhead.index.snapshot import Snapshot
 
-# tantivy merges segments of like size when it has eight, and takes all small ones to be alike.
+# tantivy's LogMergePolicy
 _SEGMENTS_A_MERGE = 8
-_SMALL_SEGMENT_PAGES = 16_000
+_LEAST_LEVEL_PAGES = 10_000
+_LEVEL_SPAN = 2**0.75
+
 _PAGES_WORTH_A_MERGE = 2000
 _MOST_PAGES_MOVED = 1000
 
@@ -121,7 +124,7 @@ class Writer:
             return
         meta = read_tantivy_meta(generation.path)
         source = Snapshot(generation.path, self._committed)
-        small = sum(segment.max_doc <= _SMALL_SEGMENT_PAGES for segment in meta.segments)
+        small = _in_lowest_level([segment.pages for segment in meta.segments])
         missing = _SEGMENTS_A_MERGE - small
         movable = [
             (segment.max_doc, number)
@@ -200,3 +203,11 @@ class Writer:
         except (DamageError, FormatError):
             return  # They go when a rebuild has taken their place.
         remove_other_generations(self._folder, [current])
+
+
+def _in_lowest_level(sizes: list[int]) -> int:
+    """How many segments tantivy takes to be of the smallest one's size."""
+    top, count = inf, 0
+    for size in sorted((max(size, _LEAST_LEVEL_PAGES) for size in sizes), reverse=True):
+        top, count = (size, 1) if size * _LEVEL_SPAN < top else (top, count + 1)
+    return count
