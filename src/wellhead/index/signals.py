@@ -102,7 +102,7 @@ def build_table(signals: Signals, live: Rows) -> SignalTable:
     """`live` holds the rows of the pages that are present, in the order of their keys."""
     order = np.argsort(signals.keys)
     keys = np.append(signals.keys[order], _LAST)
-    pagerank = np.append(signals.pagerank[order], 1)
+    pagerank = np.pad(signals.pagerank[order], (0, 1), constant_values=1)
     digests = np.append(live["digest"], -1)[_find(np.append(live["key"], _LAST), keys)]
     groups = np.append(signals.groups[order], _LAST)
     labels = digests[_find(keys, groups)]
@@ -128,9 +128,9 @@ def build_table(signals: Signals, live: Rows) -> SignalTable:
         labels[members],
         keys[members],
         np.append(cells, _LAST),
-        np.append(strengths, 0),
-        np.append(offsets[:-1][order], 0),
-        np.append(offsets[1:][order], 0),
+        np.pad(strengths, (0, 1)),
+        np.pad(offsets[:-1][order], (0, 1)),
+        np.pad(offsets[1:][order], (0, 1)),
         np.argsort(order)[related],
     )
     return SignalTable(*map(np.asarray, columns, _TYPES))
