@@ -50,6 +50,7 @@ class Web:
 
     def __init__(self, stack, size=60):
         self.pages = tree(size)
+        self.latency_seconds = 0.7
         self.hurry = threading.Event()
         self._open = threading.Event()
         self._open.set()
@@ -60,10 +61,11 @@ class Web:
         self.seeds = [site.url("/") for site in self.sites]
 
     def _answer(self, request):
-        if not self._open.is_set():
+        # The first few pages come in leases too short to have URLs left behind a held one.
+        if not self._open.is_set() and request.path in list(self.pages)[5:]:
             self._held.add(request.headers["Host"])
             self._open.wait(60)
-        self.hurry.wait(0.7)
+        self.hurry.wait(self.latency_seconds)
         return self.pages.get(request.path, "")
 
     @contextmanager
@@ -172,6 +174,7 @@ def test_a_killed_worker_is_replaced_and_status_shows_the_nodes(tmp_path, web, c
 
 def test_a_frozen_node_that_thaws_fetches_no_more(tmp_path, web, cluster, nodes):
     frozen, other = nodes
+    web.latency_seconds = 0.2  # so that leases are long, and the frozen one has URLs left
     with crawling(tmp_path, web, cluster) as owner:
         try:
             with web.held():
@@ -254,7 +257,8 @@ def test_a_node_that_lacks_wellhead_is_reported(tmp_path, web, cluster, nodes):
     ended = wellhead("crawl", tmp_path / "c", *web.seeds, "--cluster", cluster.address)
     bare.kill()
     assert ended.returncode == 3
-    assert "no wellhead here" in ended.stderr.splitlines()[-1]
+    assert f"{bare.address} cannot run Wellhead" in ended.stderr.splitlines()[-1]
+    assert "no wellhead here" in ended.stderr
     assert "Traceback" not in ended.stderr
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+import re
 from collections.abc import Awaitable, Callable
 from typing import Any, NamedTuple
 
@@ -81,7 +82,12 @@ async def _introduction(actor: Any) -> str:
         node, version = await actor.introduce.remote()
     except ActorDiedError as error:
         if error.actor_init_failed:
-            raise unusable_node(error) from None
+            cause = str(error).strip().splitlines()[-1]
+            place = re.search(r"\bip=([^,)]+)", str(error))
+            raise WellheadError(
+                f"{place[1] if place else 'a node'} cannot run Wellhead, which each node must have"
+                f" installed ({cause})"
+            ) from error
         raise
     if version != VERSION:
         raise WellheadError(f"the node {node} has Wellhead {version}, and this is {VERSION}")
@@ -94,8 +100,3 @@ async def _deliver(actor: Any, orders: asyncio.Queue[bytes]) -> None:
         batch = [await orders.get()]
         batch += [orders.get_nowait() for _ in range(orders.qsize())]
         await actor.deliver.remote(batch)
-
-
-def unusable_node(error: RayError) -> WellheadError:
-    cause = str(error).strip().splitlines()[-1]
-    return WellheadError(f"a node cannot run Wellhead, which each must have installed ({cause})")
