@@ -63,7 +63,7 @@ def group_copies(db: WebDb, segments: Segments, scored: LinkDb | None) -> dict[i
 
 
 def _candidates(db: WebDb, scored: LinkDb) -> Iterator[duplicates.StoredPage]:
-    places, scores = KeyTable(scored.keys), np.append(scored.pagerank, 1)
+    places, scores = KeyTable(scored.keys), np.pad(scored.pagerank, (0, 1), constant_values=1)
     rows = db.sql.execute(
         "SELECT key, url, digest, signature, canonical, title"
         " FROM pages JOIN urls USING (key) WHERE shown"
