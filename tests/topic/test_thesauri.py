@@ -49,7 +49,8 @@ def saved(tmp_path):
 @pytest.fixture
 def wordnet(saved, tmp_path):
     data = "".join(
-        f"{n:08} {18 if n == 8 else 15} n {len(words):02x} {''.join(f'{w} 0 ' for w in words)}{len(below):03}"
+        f"{n:08} {18 if n == 8 else 15} n {len(words):02x} "
+        f"{''.join(f'{w} 0 ' for w in words)}{len(below):03}"
         f"{''.join(f' ~ {b:08} n 0000' for b in below)} | {gloss}\n"
         for n, (words, below, gloss) in SYNSETS.items()
     )
