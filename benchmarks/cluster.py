@@ -11,6 +11,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -45,16 +46,21 @@ class Crawl(NamedTuple):
 
 
 def crawl(web: testweb.Web, folder: Path, *options: object) -> Crawl:
-    before = sandbox_cpu_seconds()
-    run = wellhead("crawl", folder, *web.seeds, *options)
-    log = web.take_log()  # meanwhile Ray ends the actors
-    return Crawl(run.seconds, sandbox_cpu_seconds() - before, log)
+    before, after = cpu_seconds_by_process(), {}
+    with ThreadPoolExecutor(1) as aside:
+        running = aside.submit(wellhead, "crawl", folder, *web.seeds, *options)
+        # Sampled, because Ray does not collect the times of the actors that it ends.
+        while not wait([running], 0.25).done:
+            after |= cpu_seconds_by_process()
+    cpu = sum(seconds - before.get(pid, 0) for pid, seconds in after.items() if pid != os.getpid())
+    return Crawl(running.result().seconds, cpu, web.take_log())
 
 
-def sandbox_cpu_seconds() -> float:
-    """Of every process but this one, ended children included."""
-    times = [process.info["cpu_times"] for process in psutil.process_iter(["cpu_times"])]
-    return sum(sum(each[:4]) for each in times) - time.process_time()
+def cpu_seconds_by_process() -> dict[int, float]:
+    times = {
+        process.pid: process.info["cpu_times"] for process in psutil.process_iter(["cpu_times"])
+    }
+    return {pid: each.user + each.system for pid, each in times.items() if each}
 
 
 def contents(folder: Path) -> dict[str, tuple[str, str]]:
