@@ -25,6 +25,9 @@ from wellhead.store.rows import State
 from wellhead.store.segments import Segments
 from wellhead.store.webdb import WebDb
 
+_COMMIT_REST = 80
+_MOST_COMMIT_SECONDS = 2.9
+"""With the index's own commit, a page is still searchable within 5 s."""
 _INDEX_COMMIT_SECONDS = 1.9
 _SAVE_FOCUS_SECONDS = 15.0
 _RANK_SECONDS = 30.0
@@ -79,7 +82,7 @@ class _Crawl:
         self.next_plan = owner.plan
         self._settings_version = owner.plan.version
         now = time.monotonic()
-        self._index_at = now
+        self._commit_at = self._index_at = now
         self._focus_at = now + _SAVE_FOCUS_SECONDS
         self._rank_at = now + _RANK_SECONDS
         self._ranker = ThreadPoolExecutor(1, thread_name_prefix="rank")
@@ -100,7 +103,7 @@ class _Crawl:
         db = self._owner.db
         return bool(backlog.queue_retries(db, time.time())) or backlog.retry_is_near(db)
 
-    def commit(self, dispatcher: Dispatcher) -> Ending | None:
+    def tend(self, dispatcher: Dispatcher) -> Ending | None:
         owner, now = self._owner, time.monotonic()
         backlog.queue_retries(owner.db, time.time())
         if self._course.options.revisit:
@@ -108,11 +111,8 @@ class _Crawl:
         dispatcher.frontier.resume_postponed(now)
         if owner.note_fetchlist(self._backlog.handed_out):
             self._backlog.handed_out = []
-        owner.commit()
         dispatcher.robots.forget_noted()
-        if now >= self._index_at:
-            self._index_at = now + _INDEX_COMMIT_SECONDS
-            owner.open_index().commit()
+        self._commit_when_due(now)
         if owner.focus and now >= self._focus_at:
             self._focus_at = now + _SAVE_FOCUS_SECONDS
             owner.focus.save()
@@ -120,6 +120,18 @@ class _Crawl:
         if inbox.drain(owner):
             return Ending.STOPPED
         return Ending.NEW_SETTINGS if self._has_new_settings() else None
+
+    def _commit_when_due(self, now: float) -> None:
+        """Keys are hashes, so a commit rewrites much of the web DB: a busy crawl makes fewer."""
+        owner, indexer = self._owner, self._owner.open_index()
+        if now < self._commit_at:
+            indexer.catch_up()
+            return
+        owner.commit()
+        self._commit_at = now + min(_COMMIT_REST * (time.monotonic() - now), _MOST_COMMIT_SECONDS)
+        if now >= self._index_at:
+            self._index_at = now + _INDEX_COMMIT_SECONDS
+            indexer.commit()
 
     def _rank_now_and_then(self, now: float) -> None:
         owner = self._owner

@@ -27,6 +27,8 @@ _FOCUSED_GROWTH = 1 / 16
 """Short leases let what the topic learns count at once; it learns less as it sees more."""
 _WORTHWHILE_MERIT = 0.5
 """A focused crawl spends its budget only on hosts with this share of the best host's merit."""
+_SURVEY_SECONDS_A_HOST = 1e-5
+"""Finding the best host looks at all, so it is done less often among many."""
 _NOTABLE_DELAY_SECONDS = 5.0
 _FEW_HOSTS = 10
 """Among so few, one with a long Crawl-delay makes the whole crawl look stuck."""
@@ -100,6 +102,7 @@ class Dispatcher:
         self._pages_out = 0
         self._losses_in_a_row = 0
         self._halted = False
+        self._best_merit = self._survey_at = 0.0
         self.fetched = 0
 
     @property
@@ -161,10 +164,8 @@ class Dispatcher:
         if self._halted or not self._has_room():
             return
         self._take_arrivals()
-        least_merit = 0.0
-        if self._terms.focused and self._terms.max_pages < math.inf and self.frontier.active:
-            least_merit = _WORTHWHILE_MERIT * max(map(self.frontier.merit, self.frontier.active))
         now = time.monotonic()
+        least_merit = self._least_merit(now)
         while self._has_room() and (host := self.frontier.lease(now, least_merit)):
             size = self._lease_size(host)
             tasks, host.best = self._backlog.take(host.name, size, failing=host.failures > 0)
@@ -172,6 +173,13 @@ class Dispatcher:
                 self._grant(host, tasks, now)
             else:
                 self.frontier.release(host)
+
+    def _least_merit(self, now: float) -> float:
+        if self._terms.focused and self._terms.max_pages < math.inf and now >= self._survey_at:
+            hosts = self.frontier.active
+            self._best_merit = max(map(self.frontier.merit, hosts), default=0.0)
+            self._survey_at = now + _SURVEY_SECONDS_A_HOST * len(hosts)
+        return _WORTHWHILE_MERIT * self._best_merit
 
     def _has_room(self) -> bool:
         most = self._terms.hosts_per_worker

@@ -22,7 +22,7 @@ from wellhead.crawl.pool import Pool
 from wellhead.crawl.robots_cache import RobotsCache
 from wellhead.fetch.proxies import Proxies
 
-_COMMIT_SECONDS = 1.0
+_TEND_SECONDS = 1.0
 _TURN_SECONDS = 0.1
 _HALT_SECONDS = 5.0
 _MOST_SAMPLES = 240
@@ -52,8 +52,8 @@ class Sink(Protocol):
 
     def accept(self, finished: Finished) -> None: ...
 
-    def commit(self, dispatcher: Dispatcher) -> Ending | None:
-        """Called about once a second. May end the session."""
+    def tend(self, dispatcher: Dispatcher) -> Ending | None:
+        """Called once a second and at the end, to commit. May end the session."""
 
     def expects_work(self) -> bool:
         """Asked when no host has work: is some about to come?"""
@@ -84,7 +84,8 @@ def run(owner: Owner, course: Course, backlog: Backlog, sink: Sink) -> Ending:
             dispatcher.turn(_TURN_SECONDS)
         dispatcher.abandon()
     owner.db.put("last_request", time.time())
-    sink.commit(dispatcher)
+    sink.tend(dispatcher)
+    owner.commit()
     meter.show()
     live.withdraw(owner.folder)
     course.fetched += dispatcher.fetched
@@ -92,7 +93,7 @@ def run(owner: Owner, course: Course, backlog: Backlog, sink: Sink) -> Ending:
 
 
 def _drive(course: Course, dispatcher: Dispatcher, sink: Sink, meter: "_Meter") -> Ending:
-    next_commit = time.monotonic() + _COMMIT_SECONDS
+    tend_at = time.monotonic() + _TEND_SECONDS
     while dispatcher.has_work() or sink.expects_work():
         if course.stop.is_set():
             return Ending.STOPPED
@@ -101,11 +102,11 @@ def _drive(course: Course, dispatcher: Dispatcher, sink: Sink, meter: "_Meter") 
         if course.seconds() > (course.options.seconds or math.inf):
             return Ending.TIME
         dispatcher.turn(_TURN_SECONDS)
-        if time.monotonic() >= next_commit:
-            if ending := sink.commit(dispatcher):
+        if time.monotonic() >= tend_at:
+            if ending := sink.tend(dispatcher):
                 return ending
             meter.show()
-            next_commit = time.monotonic() + _COMMIT_SECONDS
+            tend_at = time.monotonic() + _TEND_SECONDS
     return Ending.FINISHED
 
 

@@ -97,7 +97,7 @@ class _SegmentSink:
     def accept(self, finished: Finished) -> None:
         self._writer.append(finished.outcome, finished.raw, finished.parsed)
 
-    def commit(self, dispatcher: Dispatcher) -> None:
+    def tend(self, dispatcher: Dispatcher) -> None:
         self._writer.commit()
 
     def expects_work(self) -> bool:
