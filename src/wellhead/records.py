@@ -1,13 +1,19 @@
 """The records that pass between the stages and out to users."""
 
 from datetime import UTC, datetime
+from functools import lru_cache
 
 from msgspec import Struct
 
 
 def iso(seconds: float) -> str:
     """A Unix time as records show it."""
-    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")
+    return _iso(int(seconds))
+
+
+@lru_cache(maxsize=16)
+def _iso(seconds: int) -> str:
+    return datetime.fromtimestamp(seconds, UTC).isoformat()
 
 
 class Summary(Struct, kw_only=True):

@@ -64,7 +64,7 @@ class Updater:
             if outcome.kind == Kind.IMPORT:
                 row.kind = Kind.IMPORT
             bar = self._discovery.scope.bar(row)
-        page = db.page(key) if known else None
+        page = None if row.fetched_at is None else db.page(key)
         if outcome.target and page and page.segment:
             outcome = states.as_outage(row, outcome)
         page = self._fold_page(row, page, outcome, place, barred=bar is not None)

@@ -3,6 +3,7 @@
 import hashlib
 import re
 import uuid
+import zlib
 from base64 import b32encode
 from datetime import UTC, datetime
 
@@ -14,6 +15,7 @@ from wellhead import wire
 from wellhead.errors import DamageError
 
 _GZIP = 31
+_GZIP_MAGIC = b"\x1f\x8b"
 _STORED_BODY_LIMIT = 2**31
 """A stored body passed the user's limit when it was taken."""
 _END_OF_HEAD = re.compile(rb"\r?\n\r?\n")
@@ -69,7 +71,10 @@ def _record(kind: str, url: str, at: float, fields: str, head: bytes, payload: b
         f"{fields}"
         f"Content-Length: {len(head) + len(payload)}\r\n\r\n"
     )
-    return isal_zlib.compress(b"".join((header.encode(), head, payload, b"\r\n\r\n")), 1, _GZIP)
+    record = b"".join((header.encode(), head, payload, b"\r\n\r\n"))
+    if payload.startswith(_GZIP_MAGIC):  # It would not shrink again; zlib's level 0 only wraps.
+        return zlib.compress(record, 0, _GZIP)
+    return isal_zlib.compress(record, 1, _GZIP)
 
 
 def read_record(member: bytes) -> Capture:

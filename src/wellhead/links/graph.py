@@ -70,6 +70,10 @@ class Graph:
     def __len__(self) -> int:
         return len(self.keys)
 
+    @property
+    def has_links(self) -> bool:
+        return bool(self._counts.any())
+
     def _spill(self, pages: Iterable[LinkedPage]) -> list[Column]:
         """Write links and anchors out; give each page's key, site, indexed flag and link count."""
         hosts: dict[str, int] = defaultdict(count().__next__)

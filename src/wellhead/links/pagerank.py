@@ -69,8 +69,8 @@ def run_here(partitions: Sequence[Partition]) -> AbstractContextManager[Step]:
 def pagerank(graph: Graph, internal_weight: float, run: Run | None = None) -> Column:
     """Each page's score; they total 1."""
     size = len(graph)
-    if not size:
-        return np.empty(0)
+    if not graph.has_links:
+        return np.full(size, 1 / max(size, 1))
     with (run or run_here)(_partitions(graph, internal_weight)) as step:
         return _iterate(step, np.full(size, 1 / size))
 

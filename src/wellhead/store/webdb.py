@@ -22,8 +22,9 @@ FORMAT = 1
 NAME = "webdb.sqlite"
 
 _URL_SLOTS = ", ".join("?" * len(UrlRow.__struct_fields__))
-_INSERT_URL = f"INSERT INTO urls VALUES ({_URL_SLOTS})"
-_UPDATE_URL = "UPDATE urls SET {} WHERE key = ?1".format(
+# OR FAIL spares SQLite a journal for undoing each statement; any failure ends the transaction.
+_INSERT_URL = f"INSERT OR FAIL INTO urls VALUES ({_URL_SLOTS})"
+_UPDATE_URL = "UPDATE OR FAIL urls SET {} WHERE key = ?1".format(
     ", ".join(f"{name} = ?{n}" for n, name in enumerate(UrlRow.__struct_fields__[1:], 2))
 )
 _SAVE_PAGE = f"REPLACE INTO pages VALUES ({', '.join('?' * len(PageRow.__struct_fields__))})"
