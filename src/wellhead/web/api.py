@@ -62,7 +62,10 @@ ENDPOINTS: Mapping[str, Endpoint] = {
 
 
 async def answer(endpoint: Endpoint, reader: Reader, scope: Scope, send: Send) -> int:
-    """Send the endpoint's answer, or `{"error": ...}`, and return the status."""
+    """Send the endpoint's answer, or `{"error": ...}`, and return the status.
+
+    It is run outside the event loop, so it must await nothing but these two messages.
+    """
     status, headers = 200, HEADERS
     try:
         if scope["method"] not in ("GET", "HEAD"):

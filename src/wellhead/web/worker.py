@@ -6,15 +6,18 @@ import os
 import signal
 import sys
 from contextlib import suppress
+from typing import Any
 
 import uvloop
+from granian.asgi import impl as adapters
 from granian.constants import HTTPModes, Interfaces
 from granian.log import LogLevels
 from granian.server.embed.asyncio import Server
-from starlette.types import ASGIApp
+from starlette.types import ASGIApp, Scope
 
 from wellhead.collection.reading import Reader
 from wellhead.errors import WellheadError
+from wellhead.web.api import ENDPOINTS
 from wellhead.web.app import create_app
 from wellhead.web.metrics import Metrics
 
@@ -24,12 +27,27 @@ LOG_TO_STDERR = {
 }
 
 
+class PromptAdapter(adapters.AsyncIOASGIApp):
+    """Answers the API in the thread that read the request, as the API never waits for anything.
+
+    A task in the event loop's thread, and the hand-over each way, cost more than a suggestion.
+    """
+
+    def on_request(self, proto: Any, scope: Scope) -> None:
+        if scope["path"] in ENDPOINTS:
+            with suppress(StopIteration):
+                self._asgi(proto, scope).send(None)  # type: ignore[no-untyped-call]
+        else:
+            super().on_request(proto, scope)  # type: ignore[no-untyped-call]
+
+
 def report(failure: str = "") -> None:
     with suppress(BrokenPipeError):
         os.write(sys.stdout.fileno(), f"{failure}\n".encode())
 
 
 async def run(app: ASGIApp, address: str, port: int) -> None:
+    adapters.AsyncIOASGIApp = PromptAdapter  # type: ignore[misc]  # granian has no option for it.
     server = Server(
         app,
         address,
