@@ -8,7 +8,6 @@ import os
 import struct
 import weakref
 from pathlib import Path
-from typing import Any
 
 import msgspec
 import numpy as np
@@ -37,6 +36,8 @@ ROW = np.dtype(
 )
 """A key's last row is the one that counts; a row with no summary says that the page is gone."""
 _ROW = struct.Struct("<qqqqIIII")
+_LOCATION = struct.Struct("<24xqIIII")
+"""A row from `offset` on."""
 _ASCII_WORDS = bytes(byte if bytes([byte]).isalnum() else ord(" ") for byte in range(256)).lower()
 
 Rows = NDArray[np.void]
@@ -78,31 +79,27 @@ def make_record(page: Page, text: bytes, shadow: bytes) -> Record:
     )
 
 
-class Stored:
+class Stored(msgspec.Struct, gc=False):
     """One record, read."""
 
-    __slots__ = ("_lowered", "_words", "folded", "summary", "text")
-
-    def __init__(self, summary: bytes, text: bytes, shadow: bytes) -> None:
-        self.summary = summary
-        self.text = text
-        self.folded = shadow or text
-        """The shadow, though its ASCII letters may be in either case."""
-        self._lowered = shadow
-        self._words = b""
+    summary: bytes
+    text: bytes
+    folded: bytes
+    """The shadow, though its ASCII letters may be in either case."""
+    words: bytes = b""
+    """Empty until `split_words` is called."""
+    _lowered: bytes = b""
 
     @property
     def shadow(self) -> bytes:
         if not self._lowered:
-            self._lowered = lower_ascii(self.text)
+            self._lowered = lower_ascii(self.folded)
         return self._lowered
 
-    @property
-    def ascii_words(self) -> bytes:
+    def split_words(self) -> bytes:
         """The shadow between two spaces, with a space for all but ASCII letters and digits."""
-        if not self._words:
-            self._words = stringzilla.translate(b" %b " % self.folded, _ASCII_WORDS)
-        return self._words
+        self.words = stringzilla.translate(b" %b " % self.folded, _ASCII_WORDS)
+        return self.words
 
     def hit(self) -> Hit:
         return _decode_hit(self.summary)
@@ -137,6 +134,7 @@ class PageReader:
         self._path = folder / RECORDS
         self._table = map_file(folder / ROWS)
         self.rows: Rows = np.frombuffer(self._table, ROW, len(self._table) // ROW.itemsize)
+        self._text_sizes = self.rows["text_size"]
         self._records = os.open(self._path, os.O_RDONLY)
         weakref.finalize(self, os.close, self._records)
 
@@ -144,8 +142,8 @@ class PageReader:
     def size(self) -> int:
         return os.fstat(self._records).st_size
 
-    def _row(self, row: int) -> tuple[Any, ...]:
-        return _ROW.unpack_from(self._table, row * _ROW.size)[3:]
+    def _row(self, row: int) -> tuple[int, ...]:
+        return _LOCATION.unpack_from(self._table, row * _ROW.size)
 
     def hit(self, row: int) -> Hit:
         """Without reading the text."""
@@ -161,18 +159,20 @@ class PageReader:
         data = os.pread(self._records, text_end + shadow_size, offset)
         if _checksum(data) != checksum:
             raise self._damage(row)
-        return Stored(data[:summary_size], data[summary_size:text_end], data[text_end:])
+        text = data[summary_size:text_end]
+        return Stored(data[:summary_size], text, data[text_end:] or text)
 
     def text_size(self, row: int) -> int:
-        size: int = self._row(row)[2]
+        size: int = self._text_sizes.item(row)
         return size
 
     def excerpt(self, row: int, start: int, size: int) -> Stored:
         """Some bytes of a text, which the record's checksum cannot vouch for."""
         offset, summary_size, text_size, shadow_size, _ = self._row(row)
         offset, size = offset + summary_size + start, min(size, text_size - start)
-        shadow = os.pread(self._records, size, offset + text_size) if shadow_size else b""
-        return Stored(b"", os.pread(self._records, size, offset), shadow)
+        text = os.pread(self._records, size, offset)
+        folded = os.pread(self._records, size, offset + text_size) if shadow_size else text
+        return Stored(b"", text, folded)
 
     def _damage(self, row: int) -> DamageError:
         return DamageError(f"{self._path}: record {row} is damaged: run `wellhead check --repair`")

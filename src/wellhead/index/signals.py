@@ -69,7 +69,9 @@ class SignalTable(NamedTuple):
 
     def labels_of(self, places: Integers, digests: Integers) -> Integers:
         """Pages with the same label are one hit."""
-        return np.where(self.digests[places] == digests, self.labels[places], digests)
+        labels = self.labels.take(places)
+        np.putmask(labels, self.digests.take(places) != digests, digests)
+        return labels
 
     def members(self, label: int) -> list[int]:
         start, end = self.member_labels.searchsorted((label, label + 1))
@@ -78,7 +80,7 @@ class SignalTable(NamedTuple):
 
     def anchor_strength(self, features: Integers, places: Integers) -> NDArray[np.float32]:
         """A row for each feature and a column for each place."""
-        return self.anchor_strengths[_find(self.anchor_cells, features[:, None] | places)]
+        return self.anchor_strengths.take(_find(self.anchor_cells, features[:, None] | places))
 
     def neighbours(self, place: int) -> list[int]:
         places = self.neighbour_places[self.neighbour_starts[place] : self.neighbour_ends[place]]
@@ -94,7 +96,7 @@ _TYPES = [
 def _find(column: Integers, wanted: Integers) -> Integers:
     """Where each wanted value is in a sorted column; the last place for those that are not."""
     places = column.searchsorted(wanted)
-    places[column[places] != wanted] = len(column) - 1
+    np.putmask(places, column.take(places) != wanted, len(column) - 1)
     return places
 
 

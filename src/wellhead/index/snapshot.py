@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from functools import cached_property, lru_cache, partial
+from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
@@ -86,12 +87,13 @@ class Snapshot:
         return int(result.count)  # type: ignore[attr-defined]
 
     def rows_at(self, addresses: list[tantivy.DocAddress]) -> Integers:
-        return np.array(self.tantivy.fast_field_values(schema.ROW, addresses), np.int64)
+        rows = self.tantivy.fast_field_values(schema.ROW, addresses)
+        return np.fromiter(rows, np.int64, len(rows))
 
     def rows_of(self, query: Query, limit: int) -> Integers:
         """The last `limit` rows that match, in falling order."""
         hits = self.tantivy.search(query, max(limit, 1), False, schema.ROW).hits
-        return np.array([row for row, _ in hits], np.int64)
+        return np.fromiter(map(itemgetter(0), hits), np.int64, len(hits))
 
     def all_rows(self) -> Iterator[int]:
         """In the order of indexing."""

@@ -50,11 +50,12 @@ class Answer:
         self._groups: dict[int, _Group] = {}
         self._budget = _READ_BYTES
         self._complete = False
-        self._matches = self._collect()
 
     def results(self, start: int, end: int, *, facets: bool, explain: bool) -> Results:
-        groups = self._groups
-        while len(groups) < end and next(self._matches, False):
+        # Kept on `self`, the generator would make a cycle, and each search's memory would wait for
+        # the garbage collector instead of being used again while the processor has it cached.
+        groups, remaining = self._groups, self._collect()
+        while len(groups) < end and next(remaining, False):
             pass
         shown = [
             self._hit(label, group, explain=explain)
@@ -64,7 +65,7 @@ class Answer:
         results = Results(hits=[hit for hit, _ in shown])
         best = next(iter(groups.values()), None)
         results.all_words = best.window.tier > Tier.SOME_WORDS if best else False
-        self._count(results, facets=facets)
+        self._count(results, remaining, facets=facets)
         return results
 
     def _collect(self) -> Iterator[bool]:
@@ -124,11 +125,11 @@ class Answer:
         rows = {*self._snapshot.group_rows(label), *twins[:MAX_COPIES]} - {shown}
         return sorted(map(self._snapshot.copy, rows), key=attrgetter("id"))[:MAX_COPIES]
 
-    def _count(self, results: Results, *, facets: bool) -> None:
+    def _count(self, results: Results, remaining: Iterator[bool], *, facets: bool) -> None:
         snapshot = self._snapshot
         if self._plan.checks or (self._complete and not facets):
             self._budget = min(self._budget, _COUNTING_BYTES)
-            for _ in self._matches:
+            for _ in remaining:
                 pass
             results.total, results.total_is_exact = len(self._groups), self._complete
             rows = np.array([g.window.rows[g.at] for g in self._groups.values()], np.int64)

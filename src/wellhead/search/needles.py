@@ -16,6 +16,7 @@ Span = tuple[int, int]
 _SPACES = "".join(mark for mark, plain in PUNCTUATION.items() if plain == " ") + "\x85\u2028\u2029"
 _SPACE = "(?:(?:[\\s\x1c-\x1f]|" + "|".join(_SPACES) + ")\x01*)+"
 _PADS = "\x01*"
+_BLANK = ord(" ")
 
 
 class Needle(Protocol):
@@ -38,9 +39,10 @@ class StemNeedle:
         self._prefix = b" " + _common_prefix(term).encode()
 
     def find(self, page: Stored, start: int) -> Span | None:
-        words = page.ascii_words  # One byte ahead of the text, so the space is at the word's start.
+        # One byte ahead of the text, so the space is at the word's start.
+        words = page.words or page.split_words()
         while (start := find(words, self._prefix, start)) >= 0:
-            stop = words.find(b" ", start + 1) - 1
+            stop = words.find(_BLANK, start + 1) - 1
             if CHUNK_TERMS[words[start + 1 : stop + 1]] == self._term and (
                 stop - start > 1 or not page.text.startswith((b"++", b"#"), stop)
             ):

@@ -9,11 +9,12 @@ neither on the page that was asked for nor on the order of indexing.
 from collections.abc import Iterator
 from enum import IntEnum
 from functools import cached_property
+from math import inf
 
 import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
-from tantivy import Query
+from tantivy import DocAddress, Query
 
 from wellhead.index import anchors, schema, terms
 from wellhead.index.pagefile import Integers
@@ -166,16 +167,13 @@ class Ranking:
             if not (hits := result.hits):
                 return
             self.is_cut_short |= len(hits) == MAX_LISTED
-            scores = np.array([score for score, _ in hits])
-            tied = scores[1:] >= scores[:-1] * (1 - _SAME_SCORE)
-            scores[1:][tied] = np.inf
-            scores = np.minimum.accumulate(scores)
+            scores = _levelled(hits)
             # The last score may be tied with pages that were not returned: it waits its turn.
             whole = len(hits) < limit or limit == MAX_LISTED
-            end = len(scores) if whole else int(np.count_nonzero(scores > scores[-1]))
+            end = len(scores) if whole else scores.index(scores[-1])
             if end > done:
                 rows = self._snapshot.rows_at([address for _, address in hits[done:end]])
-                yield self._window(tier, rows, scores[done:end])
+                yield self._window(tier, rows, np.fromiter(scores[done:end], float))
             if whole:
                 return
             done, limit = max(done, end), min(limit * _WINDOW_GROWTH, MAX_LISTED)
@@ -189,7 +187,7 @@ class Ranking:
         places = signals.places(keys)
         if lift is None:
             text = text * (records["text_size"] * _PER_BYTE + _SHORTEST) ** _LENGTH_POWER
-        pagerank = text * signals.lift[places] * (lift or settings.pagerank_weight)
+        pagerank = text * signals.lift.take(places) * (lift or settings.pagerank_weight)
         by_anchors = text * self._anchor_strength(places)
         scores = text + pagerank + by_anchors
         return Window(
@@ -214,3 +212,15 @@ class Ranking:
         shares = np.array([half] + [half / max(len(words), 1)] * len(words))
         strength: Floats = shares.dot(signals.anchor_strength(features, places))
         return strength
+
+
+def _levelled(hits: list[tuple[float, DocAddress]]) -> list[float]:
+    """Falling scores, with each run of nearly equal ones raised to its first."""
+    scores = []
+    level = floor = inf
+    for score, _ in hits:
+        if score < floor:
+            level = score
+        scores.append(level)
+        floor = score * (1 - _SAME_SCORE)
+    return scores

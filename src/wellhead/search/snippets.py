@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+import stringzilla
+
 from wellhead.index.pagefile import PageReader, Stored
 from wellhead.index.snapshot import Snapshot
 from wellhead.records import Hit
@@ -23,8 +25,8 @@ _OVERLAP = 4096
 
 _SENTENCE_START = re.compile("(?s:.*)(?:\n|[.!?] |。|！|？|；)".encode())
 _WORD_START = re.compile(" |，".encode())
-_WORD_END = re.compile(rb"[0-9A-Za-z]{0,20}")
-_CONTINUATION = range(0x80, 0xC0)
+_WORD_END = re.compile(rb"[\x80-\xbf]*[0-9A-Za-z]{0,20}")
+_CONTINUATION = frozenset(range(0x80, 0xC0))
 
 # Bytes that UTF-8 never uses, so no page can forge them.
 _CUT, _BETWEEN, _OPEN, _CLOSE = b"\xfc", b"\xfd", b"\xfe", b"\xff"
@@ -74,7 +76,7 @@ def _after_title(page: Stored, hit: Hit) -> Stored | None:
     if not page.text.startswith(heading):
         return None
     lead = slice(len(heading), len(heading) + _LENGTH + _MARGIN)
-    return Stored(b"", page.text[lead], page.folded[lead].lower())
+    return Stored(b"", page.text[lead], page.folded[lead])
 
 
 def add_snippets(shown: Sequence[tuple[Hit, Passage]], needles: Sequence[Needle]) -> None:
@@ -83,7 +85,7 @@ def add_snippets(shown: Sequence[tuple[Hit, Passage]], needles: Sequence[Needle]
     The passages are marked and escaped as one text, which costs little more than one of them.
     """
     text = _BETWEEN.join([text for _, (text, _) in shown])
-    joined = Stored(b"", text, _BETWEEN.join([folded for _, (_, folded) in shown]).lower())
+    joined = Stored(b"", text, _BETWEEN.join([folded for _, (_, folded) in shown]))
     for (hit, _), html in zip(shown, _as_html(_marked(joined, needles)), strict=False):
         hit.snippet = html
 
@@ -136,22 +138,26 @@ def _best_cover(page: Stored, needles: Sequence[Needle], offset: int = 0) -> tup
     if len(needles) == 1:
         span = needles[0].find(page, offset)
         return (1, span) if span else (0, (0, 0))
-    cursors = [(span, at) for at, each in enumerate(needles) if (span := each.find(page, offset))]
-    if not cursors:
-        return 0, (0, 0)
-    # Where no two words are together, the longest is likely to be the rarest.
-    covered, focus = 1, max((span for span, _ in cursors), key=_length)
-    for _ in range(_MAX_STEPS):
-        if len(cursors) <= covered:
-            break
+    cursors: list[tuple[int, int, int]] = []
+    covered, focus = 0, (0, 0)
+    for at, needle in enumerate(needles):
+        if span := needle.find(page, offset):
+            start, end = span
+            cursors.append((start, end, at))
+            # Where no two words are together, the longest is likely to be the rarest.
+            if not covered or end - start > focus[1] - focus[0]:
+                covered, focus = 1, span
+    steps = _MAX_STEPS
+    while len(cursors) > covered and steps:
+        steps -= 1
         cursors.sort()
-        (first, _), lagging = cursors[0]
-        start, end = cursors[covered][0]
+        first, _, lagging = cursors[0]
+        start, end, _ = cursors[covered]
         if start - _REACH <= first:
             covered, focus = covered + 1, (first, end)
         # A passage that covers one more than the best cannot start before this.
         elif span := needles[lagging].find(page, start - _REACH):
-            cursors[0] = span, lagging
+            cursors[0] = span[0], span[1], lagging
         else:
             del cursors[0]
     return covered, focus
@@ -182,8 +188,8 @@ def _marked(page: Stored, needles: Sequence[Needle]) -> bytes:
 
 
 def _as_html(marked: bytes) -> list[str]:
-    html = marked.translate(_ONE_LINE)
-    while b"  " in html:
+    html: bytes = stringzilla.translate(marked, _ONE_LINE)
+    while stringzilla.find(html, b"  ") >= 0:
         html = html.replace(b"  ", b" ")
     for old, new in _MARKUP:
         html = html.replace(old, new)
@@ -203,16 +209,16 @@ def _whole_characters(page: Stored, first: int, last: int) -> Span:
 def _bounds(text: bytes, focus: Span) -> Span:
     """From the start of the sentence if that is near, else from a word's start."""
     first, last = focus
-    start = max(first - _LEAD, 0)
-    if start and (
-        boundary := _SENTENCE_START.match(text, start, first)
-        or _WORD_START.search(text, start, first)
-    ):
-        start = boundary.end()
-    while start and text[start] in _CONTINUATION:
-        start -= 1
-    end = min(max(start + _LENGTH, last), len(text))
-    while end < len(text) and text[end] in _CONTINUATION:
-        end += 1
-    rest_of_word = _WORD_END.match(text, end)
-    return start, rest_of_word.end() if rest_of_word else end
+    start = 0
+    if first > _LEAD:
+        start = first - _LEAD
+        boundary = _SENTENCE_START.match(text, start, first) or _WORD_START.search(
+            text, start, first
+        )
+        if boundary:
+            start = boundary.end()
+        while start and text[start] in _CONTINUATION:
+            start -= 1
+    rest_of_word = _WORD_END.match(text, last if last > start + _LENGTH else start + _LENGTH)
+    assert rest_of_word
+    return start, rest_of_word.end()
