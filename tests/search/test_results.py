@@ -1,5 +1,6 @@
 """Order, paging, totals, duplicates, weights and limits."""
 
+import gc
 import random
 
 import pytest
@@ -7,7 +8,7 @@ import pytest
 from tests.support.indexing import build, ids, page
 from wellhead.errors import InputError
 from wellhead.index import Profile, Writer
-from wellhead.search import Searcher, answer, totals
+from wellhead.search import Searcher, answer, traits
 from wellhead.settings.search import FieldWeights, SearchSettings
 
 WORDS = ["oil", "gas", "rig", "well", "石油", "钻井"]
@@ -57,9 +58,28 @@ def test_totals_count_duplicates_once(many, facets):
         assert (results.total, results.total_is_exact) == (true, True)
 
 
+def test_a_large_index_ranks_as_a_small_one_does(many, monkeypatch):
+    searcher, _ = many
+    small = searcher.search("oil 石油", n=200, explain=True).hits
+    monkeypatch.setattr(traits, "SMALL_INDEX", 10)
+    assert searcher.search("oil 石油", n=200, explain=True).hits == small
+
+
+def test_a_search_leaves_nothing_to_the_garbage_collector(many):
+    searcher, _ = many
+    searcher.search("oil gas")
+    gc.collect()
+    gc.disable()
+    try:
+        searcher.search("oil gas")
+        assert gc.collect() == 0
+    finally:
+        gc.enable()
+
+
 def test_a_total_too_dear_to_count_is_marked_as_a_lower_bound(many, monkeypatch):
     searcher, results_with = many
-    monkeypatch.setattr(totals, "MAX_ROWS", 10)
+    monkeypatch.setattr(traits, "SMALL_INDEX", 10)
     monkeypatch.setattr(answer, "_COUNTED_ROWS", 50)
     results = searcher.search("oil")
     assert not results.total_is_exact
@@ -67,7 +87,7 @@ def test_a_total_too_dear_to_count_is_marked_as_a_lower_bound(many, monkeypatch)
 
 
 def test_a_large_index_stops_counting_at_plenty(tmp_path, monkeypatch):
-    monkeypatch.setattr(totals, "MAX_ROWS", 10)
+    monkeypatch.setattr(traits, "SMALL_INDEX", 10)
     monkeypatch.setattr(answer, "_PLENTY", 20)
     pages = [page(f"p{n}", f"{('oil', 'gas', 'oil gas')[n % 3]} n{n}") for n in range(90)]
     searcher = build(tmp_path, pages)

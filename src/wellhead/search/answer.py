@@ -11,7 +11,7 @@ from msgspec import Struct
 from wellhead.index.pagefile import Integers
 from wellhead.index.snapshot import MAX_COPIES
 from wellhead.records import Copy, Hit, Results
-from wellhead.search import totals
+from wellhead.search import traits
 from wellhead.search.facets import count_facets
 from wellhead.search.following import View
 from wellhead.search.plan import Plan
@@ -46,12 +46,15 @@ class Answer:
         self._totals = view.totals
         self._plan = plan
         self._sort = sort
-        self._ranking = Ranking(view.snapshot, plan)
+        self._ranking = Ranking(view, plan)
+        self._needles = plan.needles
         self._groups: dict[int, _Group] = {}
         self._budget = _READ_BYTES
         self._complete = False
+        self._totalled_words = self._ranking.plain_words if view.totals.is_of_use else []
 
     def results(self, start: int, end: int, *, facets: bool, explain: bool) -> Results:
+        self._ranking.counts_on_the_way = facets or not self._totalled_words
         # Kept on `self`, the generator would make a cycle, and each search's memory would wait for
         # the garbage collector instead of being used again while the processor has it cached.
         groups, remaining = self._groups, self._collect()
@@ -61,7 +64,7 @@ class Answer:
             self._hit(label, group, explain=explain)
             for label, group in list(groups.items())[start:end]
         ]
-        add_snippets(shown, self._plan.needles)
+        add_snippets(shown, self._needles)
         results = Results(hits=[hit for hit, _ in shown])
         best = next(iter(groups.values()), None)
         results.all_words = best.window.tier > Tier.SOME_WORDS if best else False
@@ -105,7 +108,7 @@ class Answer:
             if self._sort == "relevance":
                 shown = next((other for other in others if self._leads(window, other)), at)
         row = window.rows[shown]
-        hit, passage = best_passage(snapshot.pages, row, self._plan.needles)
+        hit, passage = best_passage(snapshot.pages, row, self._needles)
         place = window.places.item(shown)
         hit.pagerank = snapshot.signals.pagerank_at(place)
         hit.score = group.score
@@ -142,11 +145,11 @@ class Answer:
             results.facets = count_facets(snapshot, rows)
 
     def _count_quickly(self, results: Results) -> None:
-        hidden, words = self._snapshot.commit.copies, self._ranking.plain_words
-        if hidden and words and len(self._snapshot.pages.rows) <= totals.MAX_ROWS:
-            results.total = self._totals.with_any(words)
+        if self._totalled_words:
+            results.total = self._totals.with_any(self._totalled_words)
             return
-        if self._snapshot.count > totals.MAX_ROWS:
+        hidden = self._snapshot.commit.copies
+        if self._snapshot.count > traits.SMALL_INDEX:
             at_least = self._ranking.count_at_least() - hidden
             if at_least >= _PLENTY:
                 results.total, results.total_is_exact = at_least, False

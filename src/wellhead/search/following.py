@@ -13,6 +13,7 @@ from wellhead.index.snapshot import Snapshot
 from wellhead.records import Hit
 from wellhead.search.queries import having
 from wellhead.search.totals import WordTotals
+from wellhead.search.traits import TraitTable
 from wellhead.search.wording import Synonyms
 
 _RETRY_SECONDS = 0.5
@@ -28,7 +29,8 @@ class View:
         self.synonyms: Synonyms = (
             previous.synonyms if previous and same else Synonyms(profile.synonyms)
         )
-        self.totals = WordTotals(snapshot)
+        self.traits = TraitTable(snapshot)
+        self.totals = WordTotals(snapshot, self.traits)
         self.topic_hits: dict[str, list[Hit]] = {}
 
     @cached_property

@@ -13,16 +13,16 @@ from math import inf
 
 import numpy as np
 from msgspec import Struct
-from numpy.typing import NDArray
 from tantivy import DocAddress, Query
 
 from wellhead.index import anchors, schema, terms
 from wellhead.index.pagefile import Integers
 from wellhead.index.schema import RECENCY
-from wellhead.index.snapshot import Snapshot
 from wellhead.search import queries
+from wellhead.search.following import View
 from wellhead.search.plan import Plan
 from wellhead.search.queries import Term
+from wellhead.search.traits import Floats
 
 MAX_LISTED = 100_000
 """No more matches than this are ever drawn from tantivy for one tier."""
@@ -30,13 +30,8 @@ _FIRST_WINDOW = 64
 _WINDOW_GROWTH = 4
 _TIER_POINTS = 200.0
 """More than any text score with its anchors and PageRank."""
-_LENGTH_POWER = 0.04
-"""tantivy's BM25 has a fixed penalty for length, too harsh on reference pages: give some back."""
-_PER_BYTE, _SHORTEST = 1 / 5000, 0.04
 _SAME_SCORE = 2e-6
 """Sums of 32-bit floats differ by this share with the order in which segments add them."""
-
-Floats = NDArray[np.float64]
 
 
 class Tier(IntEnum):
@@ -73,8 +68,9 @@ class Window(Struct):
 
 
 class Ranking:
-    def __init__(self, snapshot: Snapshot, plan: Plan) -> None:
-        self._snapshot = snapshot
+    def __init__(self, view: View, plan: Plan) -> None:
+        self._snapshot = snapshot = view.snapshot
+        self._traits = view.traits
         self._plan = plan
         self._settings = snapshot.profile.search
         self._near_name = terms.near_name(plan.name)
@@ -84,6 +80,8 @@ class Ranking:
         partial = self._matching.has_words and (self._loose or self._matching.allows_partial)
         self._word_tiers = [Tier.ALL_WORDS, Tier.SOME_WORDS] if partial else [Tier.ALL_WORDS]
         self._counts: dict[Tier, int] = {}
+        self.counts_on_the_way = True
+        """Counting while ranking is cheaper than afterwards, but a waste if nobody asks."""
         self.is_cut_short = False
         """Whether a tier had more matches than are ever listed."""
 
@@ -159,7 +157,8 @@ class Ranking:
                 yield Tier.NEAR_TITLE, self._near_name
 
     def _windows(self, tier: Tier, query: Query) -> Iterator[Window]:
-        done, limit, counts = 0, _FIRST_WINDOW, tier == self._word_tiers[-1]
+        done, limit = 0, _FIRST_WINDOW
+        counts = self.counts_on_the_way and tier == self._word_tiers[-1]
         while True:
             result = self._snapshot.tantivy.search(query, limit, counts and not done)
             if counts and not done:
@@ -181,20 +180,17 @@ class Ranking:
     def _window(
         self, tier: Tier, rows: Integers, text: Floats, lift: float | None = None
     ) -> Window:
-        signals, settings = self._snapshot.signals, self._settings
-        records = self._snapshot.pages.rows.take(rows)
-        keys = records["key"]
-        places = signals.places(keys)
+        keys, places, labels, length_factors, lifts = self._traits.of(rows)
         if lift is None:
-            text = text * (records["text_size"] * _PER_BYTE + _SHORTEST) ** _LENGTH_POWER
-        pagerank = text * signals.lift.take(places) * (lift or settings.pagerank_weight)
+            text = text * length_factors
+        pagerank = text * lifts * (lift or self._settings.pagerank_weight)
         by_anchors = text * self._anchor_strength(places)
         scores = text + pagerank + by_anchors
         return Window(
             tier,
             np.lexsort((keys, -scores)).tolist(),
             rows.tolist(),
-            signals.labels_of(places, records["digest"]).tolist(),
+            labels.tolist(),
             scores.tolist(),
             places,
             text,

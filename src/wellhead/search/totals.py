@@ -13,18 +13,23 @@ import numpy as np
 from wellhead.index.pagefile import Integers
 from wellhead.index.snapshot import Snapshot
 from wellhead.search import queries
+from wellhead.search.traits import TraitTable
 
-MAX_ROWS = 100_000
-"""In a larger index, listing a common word's pages would hold a search up."""
 _KEPT_BYTES = 32 << 20
 _BYTES_AN_ENTRY = 200
 
 
 class WordTotals:
-    def __init__(self, snapshot: Snapshot) -> None:
+    def __init__(self, snapshot: Snapshot, traits: TraitTable) -> None:
+        self._traits = traits
         self._snapshot = snapshot
         self._bits: dict[str, int] = {}
         self._capacity = _KEPT_BYTES // (snapshot.count // 7 + _BYTES_AN_ENTRY)
+
+    @property
+    def is_of_use(self) -> bool:
+        """In a large index, listing a common word's pages would hold a search up."""
+        return self._snapshot.commit.copies > 0 and self._traits.is_small
 
     def with_any(self, words: Iterable[str]) -> int:
         return reduce(or_, map(self._results_with, words), 0).bit_count()
@@ -45,5 +50,4 @@ class WordTotals:
 
     @cached_property
     def _result_of_row(self) -> Integers:
-        labels = self._snapshot.labels(np.arange(len(self._snapshot.pages.rows)))
-        return np.unique(labels, return_inverse=True)[1]
+        return np.unique(self._traits.of_all.labels, return_inverse=True)[1]
