@@ -86,7 +86,8 @@ def demo(arguments):
 def test(arguments):
     require(*group("test"))
     os.chdir(ROOT)
-    become("python", "-m", "pytest", "--numprocesses=auto", "--dist=worksteal", *arguments)
+    processes = min(2 * (os.cpu_count() or 1), 8)  # many tests mostly wait for a delay to pass
+    become("python", "-m", "pytest", f"--numprocesses={processes}", "--dist=worksteal", *arguments)
 
 
 def install(extras):

@@ -129,7 +129,7 @@ def test_every_text_has_its_chinese_with_the_same_blanks():
     phrases = tomllib.loads((rendering.HERE / "zh/phrases.toml").read_text("utf-8"))
     assert used == chinese.keys() - phrases.keys()
     assert {
-        text for name, text in vars(reasons).items() if name.isupper() and name != "BY_RULE"
+        text for name, text in vars(reasons).items() if name.isupper() and type(text) is str
     } <= (phrases.keys())
     for english in used:
         assert set(re.findall(r"{\w+}", english)) == set(re.findall(r"{\w+}", chinese[english]))
