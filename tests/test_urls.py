@@ -68,6 +68,17 @@ def test_a_pages_shortcuts_agree_with_the_url_parser(links, base, encoding):
     assert found == [urls.resolve(base, href, encoding) for href in links]
 
 
+@pytest.mark.parametrize("port", ["", ":", ":0", ":80", ":080", ":443", ":8080", ":4430", ":65536"])
+@pytest.mark.parametrize("scheme", ["http", "https"])
+def test_shortcuts_agree_with_the_url_parser_on_intranet_hosts(scheme, port):
+    names = ["wiki", "wiki-2.lan", "a.0x7f", "a.1", "xn--a", "a.xn--a", "1.2.3.4.5", "1.2.3"]
+    names += ["10.0.0.255", "10.0.0.256", "10.0.0.01", "010.0.0.1", "10.0.0.1.", "0x7f.0.0.1"]
+    links = [f"{scheme}://{name}{port}{path}" for name in names for path in ("", "/a", "/a?b#c")]
+    parsed = [urls.resolve(BASES[0], href) for href in links]
+    assert list(map(urls.normalise, links)) == parsed
+    assert Resolver(parse(""), BASES[0], "utf-8").resolve_all(links) == parsed
+
+
 @pytest.mark.parametrize(
     "rest",
     ["s?wd=%D6%D0%CE%C4", "C%23", "%25", "a%3Ab", "a%3ab", "?sid=123", "?newsId=7", "?b=1&a=2&a"],

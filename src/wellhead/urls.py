@@ -16,6 +16,14 @@ from xxhash import xxh3_64_intdigest
 
 from wellhead.errors import InputError
 
+# Most URLs need no parser: a plain host, and nothing to escape or remove in the path.
+_NAME = r"(?:(?!xn--)[a-z0-9-]++\.)*+(?!xn--)[a-z][a-z0-9-]*+"
+_OCTET = r"(?:25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])"
+_PORT = r"(?!80\b|443\b)(?:[1-5][0-9]{4}|[1-9][0-9]{0,3})"
+PLAIN_ORIGIN = rf"https?://(?:{_NAME}|(?:{_OCTET}\.){{3}}{_OCTET})(?::{_PORT})?"
+PLAIN_SEGMENT = r"(?!\.|%2[eE])[A-Za-z0-9_~%+,=():@!$&*.-]"
+PLAINLY_NORMAL = re.compile(rf"{PLAIN_ORIGIN}(?:/{PLAIN_SEGMENT}*+)++")
+
 _PATH_SESSION = re.compile(r";(?:jsessionid|phpsessid)=[^/;]*", re.IGNORECASE)
 _NOISE_PARAMETER = re.compile(
     r"(?:utm_\w*|jsessionid|phpsessid|aspsessionid\w*|gclid|fbclid|msclkid)(?:=|$)", re.IGNORECASE
@@ -30,6 +38,8 @@ _LOCAL_HOST = re.compile(r"localhost$|[^.]+$|[\d.]+$|\[")
 
 def normalise(url: str) -> str | None:
     """The normal form of an absolute http(s) URL, or None if it is not one."""
+    if PLAINLY_NORMAL.fullmatch(url):
+        return url
     # Only an absolute URL resolves against this base.
     return resolve("about:blank", url)
 

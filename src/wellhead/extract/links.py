@@ -17,14 +17,10 @@ CONTEXT_LENGTH = 100
 
 _CONTEXT_NODES = 6
 _CACHED_LENGTH = 512
-# Most hrefs need no parser: a plain host, and nothing to escape or remove in the path.
-_ORIGIN = r"https?://(?:(?!xn--)[a-z0-9-]++\.)++[a-z]++"
-_SEGMENT = r"(?!\.|%2[eE])[A-Za-z0-9_~%+,=():@!$&*.-]"
-_NORMAL_URL = re.compile(rf"{_ORIGIN}(?:/{_SEGMENT}*+)++")
 _PLAIN = re.compile(
-    rf"(?:(?P<origin>{_ORIGIN})(?:/|(?=\?|\Z))|(?P<root>/)"
+    rf"(?:(?P<origin>{urls.PLAIN_ORIGIN})(?:/|(?=\?|\Z))|(?P<root>/)"
     r"|(?![^/?]*:)(?=[^?])(?:\./)?+(?P<up>(?:\.\./)*+))"
-    rf"(?P<path>(?:{_SEGMENT}++/?)*+)(?:\?(?P<query>[!$-&(-;=?-~]*+))?"
+    rf"(?P<path>(?:{urls.PLAIN_SEGMENT}++/?)*+)(?:\?(?P<query>[!$-&(-;=?-~]*+))?"
 )
 _UNESCAPED_PATH = re.compile(r"(/|(?:\.\./)*+)(?!/)([^\0- :\\?]+)")
 _PROBE = "http://probe/0/"
@@ -71,7 +67,7 @@ class Resolver:
         base, starts, deepest = self._base, self._starts, len(self._starts) - 2
         found: list[str | None] = []
         for href in hrefs:
-            if href[:4] == "http" and _NORMAL_URL.fullmatch(href):
+            if href[:4] == "http" and urls.PLAINLY_NORMAL.fullmatch(href):
                 found.append(href)
                 continue
             address = href.partition("#")[0]
