@@ -2,6 +2,7 @@
 
 import re
 
+import stringzilla
 import turbohtml
 from turbohtml import Document, Element, Node, PlainText, Text
 from w3lib.encoding import html_to_unicode
@@ -21,6 +22,8 @@ _INVISIBLE = re.compile(
     "[\0-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060"
     "\ud800-\udfff\ufeff\ufffe\uffff]"
 )
+_PLAIN_ASCII = bytes(range(ord(" "), ord("~") + 1)) + b"\n"
+_SPACES = re.compile("   *")  # Two literal spaces are found faster than a counted repeat.
 _WRAP = re.compile(r"\n(?<=.{20}[\u3400-\u9fff，、]\n)(?=[\u3400-\u9fff])")
 _SELF_CLOSED = re.compile(r"<(a|iframe|script|style|textarea|title)((?:\s[^<>]*)?)/>")
 _PLAIN = PlainText(layout="strict", bullet="")
@@ -70,12 +73,14 @@ def one_line(text: str) -> str:
 
 def tidy(text: str) -> str:
     """`text` with a paragraph a line, single spaces and nothing invisible."""
-    lines = list(filter(None, map(str.strip, text.replace("\xa0", " ").splitlines())))
-    together = "|".join(lines)
-    if not together.isprintable():
-        lines = [one_line(s) if "  " in s or not s.isprintable() else s for s in lines]
-    elif "  " in together:
-        lines = [" ".join(s.split()) if "  " in s else s for s in lines]
+    text = "\n".join(filter(None, map(str.strip, text.replace("\xa0", " ").splitlines())))
+    # Bytes are searched several times as fast as characters.
+    utf8 = text.encode(errors="surrogatepass")
+    if stringzilla.contains(utf8, b"  "):
+        text = _SPACES.sub(" ", text)
+    if utf8.translate(None, _PLAIN_ASCII).decode(errors="surrogatepass").isprintable():
+        return text
+    lines = [line if line.isprintable() else one_line(line) for line in text.split("\n")]
     return "\n".join(filter(None, lines))
 
 

@@ -8,11 +8,12 @@ import re
 from operator import add
 
 import numpy as np
+import stringzilla
 
 from wellhead.text import CJK_RUN, fold, stem
 from wellhead.text.folding import PAD, code_points
 from wellhead.text.memo import Memo
-from wellhead.text.words import BLANK_SEPARATORS, CJK, WORD, has_cjk, parts, stem_uncached
+from wellhead.text.words import BLANK_SEPARATORS, CJK, WORD, has_cjk, parts, stem_letters
 
 MAX_TERM_LENGTH = 100
 MAX_NAME_LENGTH = 200
@@ -35,10 +36,13 @@ def word_terms(word: str) -> list[str]:
 
 
 def _analyse_chunk(chunk: bytes) -> bytes:
-    text = chunk.decode()
-    if text.isalnum():
-        return stem_uncached(text[:MAX_TERM_LENGTH]).encode()
-    return " ".join([term for word in WORD.findall(text) for term in word_terms(word)]).encode()
+    if chunk.isalnum():
+        word = chunk[:MAX_TERM_LENGTH]
+        return stem_letters(word) if word.isalpha() else word
+    found: list[str] = []
+    for name in WORD.findall(chunk.decode()):
+        found += word_terms(name)
+    return " ".join(found).encode()
 
 
 CHUNK_TERMS = Memo(_analyse_chunk, 200_000)
@@ -55,8 +59,10 @@ def analyse(shadow: bytes) -> tuple[str, str]:
     if has_cjk(folded):
         pieces = CJK_RUN.split(folded.decode())
         runs, folded = _GAP.join(pieces[1::2]), " ".join(pieces[::2]).encode()
-    chunks = folded.translate(BLANK_SEPARATORS).split()
+    chunks = stringzilla.translate(folded, BLANK_SEPARATORS).split()
     stems = b" ".join(map(CHUNK_TERMS.__getitem__, chunks)).decode()
+    if not runs:
+        return stems, ""
     if len(runs) < _LONG_RUNS:
         pairs = [pair for pair in map(add, runs, runs[1:]) if _GAP not in pair]
         return " ".join([stems, *pairs]), " ".join(runs)

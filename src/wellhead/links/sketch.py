@@ -4,6 +4,7 @@ import re
 import struct
 
 import numpy as np
+import stringzilla
 from xxhash import xxh3_64_intdigest
 
 from wellhead.errors import FormatError
@@ -29,6 +30,9 @@ EMPTY = 0xFFFF
 
 _SHINGLE_BYTES = 8  # a word or two of English, nearly three characters of Chinese
 _CHUNK_SHINGLES = 1 << 14
+_ONE_LINE = bytes.maketrans(b"\n", b" ")
+_UNFILLED = np.full(BINS, 2**64 - 1, np.uint64)
+_TO_BIN, _TO_SAMPLE = np.uint64(57), np.uint64(28)
 _HEADING_CHARACTERS = 80
 _OPENING_CHARACTERS = 300
 _SEPARATOR = re.compile(
@@ -51,14 +55,14 @@ def signature(title: str, text: str) -> bytes:
 
 def _sketch(text: str) -> Column:
     """One-permutation MinHash: a shingle's hash picks a bin, and each bin keeps its least."""
-    data = text.encode(errors="replace").replace(b"\n", b" ")
-    least = np.full(BINS, 2**64 - 1, np.uint64)
+    data = stringzilla.translate(text.encode(errors="replace"), _ONE_LINE)
+    least = _UNFILLED.copy()
     if len(data) >= SHORTEST_BYTES:
         shingles: Column = np.ndarray(len(data) - _SHINGLE_BYTES + 1, "<u8", data, strides=(1,))
         for start in range(0, len(shingles), _CHUNK_SHINGLES):
             hashes = shingles[start : start + _CHUNK_SHINGLES] * GOLDEN
-            np.minimum.at(least, (hashes >> np.uint64(57)).view(np.int64), hashes)
-    return (least >> np.uint64(28)).astype("<u2")
+            np.minimum.at(least, (hashes >> _TO_BIN).view(np.int64), hashes)
+    return (least >> _TO_SAMPLE).astype("<u2")
 
 
 def checked(signature: bytes) -> bytes:

@@ -68,6 +68,9 @@ PUNCTUATION = _punctuation()
 """The ASCII form of wide and typographic punctuation and spaces."""
 
 _FOLDED = Memo[int, str](lambda code: PUNCTUATION.get(chr(code)) or _fold_letter(chr(code)))
+_STAYS = Memo[str, bool](lambda letter: _fold_letter(letter) == letter)
+_FEW_BYTES = 300
+"""Below this, numpy's cost per call outweighs what it saves."""
 _FILL = b"\xff"
 _CELLS = np.zeros(sys.maxunicode + 1, "<u4")
 """By code point: a letter's shadow, filled to four bytes. Zero until the letter is first met."""
@@ -91,11 +94,16 @@ def shadow(utf8: bytes) -> bytes:
     """
     if utf8.isascii():
         return lower_ascii(utf8)
-    beyond_ascii = utf8.translate(None, _ASCII)
-    if _fold_in_place(beyond_ascii) == beyond_ascii:
+    if _is_folded(utf8.translate(None, _ASCII)):
         return lower_ascii(utf8)
     folded = _fold_in_place(utf8)
     return _PADDED_WORD.sub(_pads_last, folded) if PAD in folded else folded
+
+
+def _is_folded(utf8: bytes) -> bool:
+    if len(utf8) < _FEW_BYTES:
+        return all(map(_STAYS.__getitem__, utf8.decode()))
+    return _fold_in_place(utf8) == utf8
 
 
 def code_points(text: str) -> NDArray[np.uint32]:
@@ -106,7 +114,7 @@ def _fold_in_place(utf8: bytes) -> bytes:
     """A table look-up in numpy is ten times as fast as `str.translate`."""
     codes = code_points(utf8.decode())
     cells = _CELLS.take(codes)
-    if not cells.all():
+    if np.count_nonzero(cells) < len(cells):
         for code in set(codes[cells == 0].tolist()):
             letter = chr(code)
             padded = _fold_letter(letter).encode().ljust(len(letter.encode()), PAD)

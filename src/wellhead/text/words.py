@@ -2,6 +2,7 @@
 
 import re
 import threading
+from typing import AnyStr
 
 import Stemmer
 import stringzilla
@@ -33,11 +34,14 @@ def has_cjk(utf8: bytes) -> bool:
 
 
 def stem_uncached(word: str) -> str:
-    if not (word.isascii() and word.isalpha()):
-        return word
+    return stem_letters(word) if word.isascii() and word.isalpha() else word
+
+
+def stem_letters(word: AnyStr) -> AnyStr:
+    """The stem of a word of ASCII letters: the same object if it is its own, to spare memory."""
     with _english_lock:
-        stemmed: str = _english.stemWord(word)
-    return stemmed
+        stemmed: AnyStr = _english.stemWord(word)
+    return word if stemmed == word else stemmed
 
 
 stem = Memo(stem_uncached, 100_000).__getitem__
