@@ -28,9 +28,9 @@ LOG_TO_STDERR = {
 
 
 class PromptAdapter(adapters.AsyncIOASGIApp):
-    """Answers the API in the thread that read the request, as the API never waits for anything.
+    """Answers the API at once, in the thread where granian calls Python: it never has to wait.
 
-    A task in the event loop's thread, and the hand-over each way, cost more than a suggestion.
+    Waking the event loop's thread to start a task there costs more than a suggestion does.
     """
 
     def on_request(self, proto: Any, scope: Scope) -> None:
