@@ -49,6 +49,17 @@ def test_short_and_long_texts_are_paired_alike():
         assert characters.split() == list("|".join(runs))
 
 
+def test_a_long_text_has_the_terms_of_its_short_pieces():
+    chance = random.Random(4)
+    letters = [*LETTERS, *"々〆〇・ー、「」²ª—😀#+:", "c#", "::", "running"]
+    for _ in range(100):
+        pieces = ["".join(chance.choices(letters, k=20)) for _ in range(30)]
+        apart = [terms.analyse(shadow(piece.encode())) for piece in pieces]
+        body, characters = terms.analyse(shadow(" ".join(pieces).encode()))
+        assert sorted(body.split()) == sorted(" ".join(words for words, _ in apart).split())
+        assert characters.split() == terms.join_characters(*(each for _, each in apart)).split()
+
+
 def test_compound_names_are_indexed_whole_and_in_parts():
     body, _ = terms.analyse(b"std::push_back, __init__ c++ running")
     expected = "std::push_back std push_back push back __init__ c++ run"

@@ -5,15 +5,26 @@ is found wherever its characters stand together, however a segmenter would have 
 """
 
 import re
+import sys
+from functools import cache
 from operator import add
 
 import numpy as np
 import stringzilla
+from numpy.typing import NDArray
 
 from wellhead.text import CJK_RUN, fold, stem
-from wellhead.text.folding import PAD, code_points
+from wellhead.text.folding import PAD, PUNCTUATION_BLOCKS, code_points
 from wellhead.text.memo import Memo
-from wellhead.text.words import BLANK_SEPARATORS, CJK, WORD, has_cjk, parts, stem_letters
+from wellhead.text.words import (
+    BLANK_SEPARATORS,
+    CJK,
+    CJK_RANGES,
+    WORD,
+    has_cjk,
+    parts,
+    stem_letters,
+)
 
 MAX_TERM_LENGTH = 100
 MAX_NAME_LENGTH = 200
@@ -22,8 +33,9 @@ NEAR_NAME = "~"
 
 _GAP = "|"
 """Takes a position between two runs, so that no word is found across punctuation."""
-_LONG_RUNS = 60
-"""From this many characters on, numpy pairs them faster than a loop."""
+_LONG_TEXT = 250
+"""From this many characters on, numpy cuts and pairs them faster than a pattern and a loop."""
+_OTHER, _MARK, _CJK = range(3)
 _NAME_PIECE = re.compile(f"[{CJK}]+|{WORD.pattern}")
 _SECTION_NUMBER = re.compile(r"^(?:(?:chapter )?(?:[a-z]\.)?(?:\d+\.)+\d*|第 ?\d+ ?[章节])\s+")
 _QUALIFIER = re.compile(rf"\s[-–—|·]\s|\s\(|(?<=[{CJK}])[-_|(]|[_|](?=[{CJK}])")
@@ -55,25 +67,59 @@ def pairs(run: str) -> list[str]:
 def analyse(shadow: bytes) -> tuple[str, str]:
     """Stems and character pairs, and single characters: each as terms between spaces."""
     folded = shadow.replace(PAD, b"")
-    runs = ""
-    if has_cjk(folded):
-        pieces = CJK_RUN.split(folded.decode())
-        runs, folded = _GAP.join(pieces[1::2]), " ".join(pieces[::2]).encode()
+    if not has_cjk(folded):
+        return _stems(folded), ""
+    text = folded.decode()
+    if len(text) >= _LONG_TEXT:
+        return _analyse_in_bulk(text)
+    pieces = CJK_RUN.split(text)
+    runs = _GAP.join(pieces[1::2])
+    within_runs = [pair for pair in pairs(runs) if _GAP not in pair]
+    return " ".join([_stems(" ".join(pieces[::2]).encode()), *within_runs]), " ".join(runs)
+
+
+def _stems(folded: bytes) -> str:
     chunks = stringzilla.translate(folded, BLANK_SEPARATORS).split()
-    stems = b" ".join(map(CHUNK_TERMS.__getitem__, chunks)).decode()
-    if not runs:
-        return stems, ""
-    if len(runs) < _LONG_RUNS:
-        pairs = [pair for pair in map(add, runs, runs[1:]) if _GAP not in pair]
-        return " ".join([stems, *pairs]), " ".join(runs)
-    codes = code_points(runs)
-    cells = np.full((len(codes), 3), ord(" "), codes.dtype)
-    cells[:, 1] = codes
-    characters = cells[:, :2].tobytes().decode("utf-32-le")
-    cells[:-1, 2] = codes[1:]
-    is_letter = codes != ord(_GAP)
+    return b" ".join(map(CHUNK_TERMS.__getitem__, chunks)).decode()
+
+
+def _analyse_in_bulk(text: str) -> tuple[str, str]:
+    codes = code_points(text)
+    kinds = _kinds().take(codes)
+    stems = _stems(_text(_stretches(codes, kinds == _OTHER, " ")).encode())
+    runs = _stretches(codes, kinds == _CJK, _GAP)
+    cells = np.full((len(runs), 3), ord(" "), runs.dtype)
+    cells[:, 1] = runs
+    cells[:-1, 2] = runs[1:]
+    is_letter = runs != ord(_GAP)
     within_runs = cells.compress(is_letter[:-1] & is_letter[1:], axis=0)
-    return stems + within_runs.tobytes().decode("utf-32-le"), characters
+    # A character and its space make one wide number, since copying two columns is slow.
+    return stems + _text(within_runs), _text(runs.astype("<u8") | ord(" ") << 32)
+
+
+@cache
+def _kinds() -> NDArray[np.uint8]:
+    """By code point. Marks are told apart only to spare a look-up between every two runs."""
+    kinds = np.zeros(sys.maxunicode + 1, np.uint8)
+    for block in PUNCTUATION_BLOCKS:
+        kinds[[code for code in block if not chr(code).isalnum()]] = _MARK
+    for first, last in CJK_RANGES:
+        kinds[first : last + 1] = _CJK
+    return kinds
+
+
+def _stretches(
+    codes: NDArray[np.uint32], wanted: NDArray[np.bool_], between: str
+) -> NDArray[np.uint32]:
+    """The stretches of wanted characters, joined by `between`."""
+    kept = wanted.copy()
+    kept[1:] |= wanted[:-1]
+    joined = np.where(wanted, codes, ord(between)).compress(kept)
+    return joined if wanted[-1] else joined[:-1]
+
+
+def _text(codes: NDArray[np.unsignedinteger]) -> str:
+    return codes.tobytes().decode("utf-32-le")
 
 
 def join_characters(*characters: str) -> str:

@@ -23,10 +23,10 @@ _ASCII = bytes(range(128))
 _LOWER = bytes(range(256)).lower()
 _ACCENTS = re.compile("[\u0300-\u036f\u00ad]")
 _PADDED_WORD = re.compile(b"\x01[\x01a-z0-9]*[a-z0-9]")
-_PUNCTUATION_BLOCKS = (
+PUNCTUATION_BLOCKS = (
     range(0xA0, 0xC0),
     range(0x2000, 0x2070),
-    range(0x3000, 0x3001),
+    range(0x3000, 0x3020),
     range(0xFE10, 0xFE70),
     range(0xFF00, 0xFF66),
 )
@@ -54,7 +54,7 @@ def _fold_letter(letter: str) -> str:
 
 
 def _punctuation() -> dict[str, str]:
-    marks = (chr(code) for block in _PUNCTUATION_BLOCKS for code in block)
+    marks = (chr(code) for block in PUNCTUATION_BLOCKS for code in block)
     plain = {mark: unicodedata.normalize("NFKC", mark) for mark in marks}
     kept = {
         mark: form

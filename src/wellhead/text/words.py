@@ -9,7 +9,11 @@ import stringzilla
 
 from wellhead.text.memo import Memo
 
-CJK = "\u3005\u3007\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7a3\U00020000-\U000323af"
+CJK_RANGES = (
+    *((0x3005, 0x3005), (0x3007, 0x3007), (0x3041, 0x30FA), (0x30FC, 0x30FF)),
+    *((0x3400, 0x9FFF), (0xAC00, 0xD7A3), (0x20000, 0x323AF)),
+)
+CJK = "".join(f"{first:c}-{last:c}" for first, last in CJK_RANGES)
 CJK_RUN = re.compile(f"([{CJK}]+)")
 """Han, kana and hangul. `CJK_RUN.split` puts the runs at the odd places."""
 
