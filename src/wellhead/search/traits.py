@@ -39,7 +39,7 @@ class TraitTable:
 
     def of(self, rows: Integers) -> Traits:
         if self.is_small:
-            return Traits(*[column.take(rows) for column in self.of_all])
+            return Traits._make([column.take(rows) for column in self.of_all])
         return self._work_out(rows)
 
     @cached_property
