@@ -160,6 +160,7 @@ class _Crawl:
 
 def _rank_aside(folder: Path, internal_weight: float) -> _Ranking:
     with closing(WebDb(folder)) as db:
+        db.sql.execute("PRAGMA cache_size = -4096")  # it reads most pages only once
         db.sql.execute("BEGIN")  # one snapshot throughout
         version = ranking.version(db, internal_weight)
         scored = ranking.score_links(db, folder, internal_weight)

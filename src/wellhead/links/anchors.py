@@ -23,6 +23,7 @@ VAGUE_TARGETS = 50
 
 Anchors = dict[int, list[tuple[str, float]]]
 
+_READ_AT_ONCE = 20_000
 _TALLY = np.dtype(
     [
         ("page", "i4"),
@@ -63,12 +64,14 @@ def best_anchors(graph: Graph, internal_weight: float) -> Anchors:
         tallies, weights = map(np.concatenate, zip(*weighed, strict=True))
         chosen = np.flatnonzero(~_vague(graph, tallies))
         chosen = chosen[places_in_runs(tallies["page"][chosen]) < ANCHORS_PER_PAGE]
-        tallies = tallies[chosen]
         anchors: Anchors = {}
-        columns = graph.keys[tallies["page"]], tallies["size"], tallies["offset"], weights[chosen]
-        for key, size, offset, weight in zip(*(c.tolist() for c in columns), strict=True):
-            text = os.pread(file.fileno(), size, offset).decode()
-            anchors.setdefault(key, []).append((text, weight))
+        # A part at a time: as Python numbers, the columns would outweigh the anchors themselves.
+        for some in np.array_split(chosen, len(chosen) // _READ_AT_ONCE + 1):
+            part = tallies[some]
+            columns = graph.keys[part["page"]], part["size"], part["offset"], weights[some]
+            for key, size, offset, weight in zip(*(c.tolist() for c in columns), strict=True):
+                text = os.pread(file.fileno(), size, offset).decode()
+                anchors.setdefault(key, []).append((text, weight))
     return anchors
 
 
