@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count, islice
+from itertools import chain, count, islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -25,6 +25,9 @@ class LinkedPage(NamedTuple):
     anchors: bytes
     """From `pack_anchors`, one for each target."""
     indexed: bool
+
+
+_TARGETS = LinkedPage._fields.index("targets")
 
 
 @dataclass(frozen=True)
@@ -80,26 +83,25 @@ class Graph:
         parts = []
         with self._link_file.open("wb") as links, self.anchor_file.open("wb") as anchors:
             first = 0
-            for batch in _batched(pages):
-                size, start = len(batch), anchors.tell()
-                targets = [page.targets for page in batch]
+            for keys, names, targets, texts, indexed in _batched(pages):
+                size, start = len(keys), anchors.tell()
                 links.write(b"".join(targets))
-                anchors.write(b"".join([page.anchors for page in batch]))
+                anchors.write(b"".join(texts))
                 self._spans.append((slice(first, first + size), slice(start, anchors.tell())))
                 first += size
                 parts.append(
                     (
-                        np.fromiter([page.key for page in batch], np.int64, size),
-                        np.fromiter([hosts[page.host] for page in batch], np.int32, size),
-                        np.fromiter([page.indexed for page in batch], bool, size),
+                        np.fromiter(keys, np.int64, size),
+                        np.fromiter(map(hosts.__getitem__, names), np.int32, size),
+                        np.frombuffer(bytes(indexed), bool),
                         np.fromiter(map(len, targets), np.int32, size) // 8,
                     )
                 )
-        keys, host_numbers, indexed, counts = map(np.concatenate, zip(*parts, strict=True))
+        all_keys, host_numbers, flags, counts = map(np.concatenate, zip(*parts, strict=True))
         names = [host and urls.site(host) for host in hosts]
         sites = {name: number for number, name in enumerate(sorted(set(names)))}
         site_of_host = np.array([sites[name] for name in names], np.min_scalar_type(len(sites)))
-        return [keys, site_of_host[host_numbers], indexed, counts]
+        return [all_keys, site_of_host[host_numbers], flags, counts]
 
     def _follow(self, redirects: Mapping[int, int]) -> Column:
         """The page at which each redirect's chain ends; -1 for a loop or an unknown page."""
@@ -164,15 +166,17 @@ class Graph:
         return buckets
 
 
-def _batched(pages: Iterable[LinkedPage]) -> Iterator[list[LinkedPage]]:
-    """At least one batch, which may be empty."""
-    stream = iter(pages)
-    batch: list[LinkedPage] = []
+def _batched(pages: Iterable[LinkedPage]) -> Iterator[list[list[Any]]]:
+    """At least one batch, which may be empty: a list for each field of its pages."""
+    stream, width = iter(pages), len(LinkedPage._fields)
+    cells: list[Any] = []
     links = 0
-    while few := list(islice(stream, 64)):
-        batch += few
-        links += len(few) + sum([len(page.targets) for page in few]) // 8
-        if links >= BATCH_LINKS:
-            yield batch
-            batch, links = [], 0
-    yield batch
+    while True:
+        few = list(chain.from_iterable(islice(stream, 64)))
+        cells += few
+        links += len(few) // width + len(b"".join(few[_TARGETS::width])) // 8
+        if links >= BATCH_LINKS or not few:
+            yield [cells[field::width] for field in range(width)]
+            cells, links = [], 0
+        if not few:
+            return
