@@ -172,7 +172,7 @@ def _batched(pages: Iterable[LinkedPage]) -> Iterator[list[list[Any]]]:
     cells: list[Any] = []
     links = 0
     while True:
-        few = list(chain.from_iterable(islice(stream, 64)))
+        few: list[Any] = list(chain.from_iterable(islice(stream, 64)))
         cells += few
         links += len(few) // width + len(b"".join(few[_TARGETS::width])) // 8
         if links >= BATCH_LINKS or not few:

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from msgspec import Meta
+from msgspec import Meta, field
 
 from wellhead.settings.table import Name, Table
 
@@ -17,7 +17,7 @@ class SiteSettings(Table, frozen=True):
     name: Name
     match: str
     preset: str | None = None
-    fields: dict[str, tuple[str, ...] | str] = {}
+    fields: dict[str, tuple[str, ...] | str] = field(default_factory=dict)
     remove: tuple[str, ...] | str = ()
     """Paths of what no field should hold, such as "edit" links and footnote marks."""
     missing: str | None = None
