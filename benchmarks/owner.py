@@ -20,6 +20,7 @@ from wellhead.collection import access
 from wellhead.crawl import messages
 from wellhead.crawl.backlog import WaitingUrls
 from wellhead.crawl.discovery import new_row
+from wellhead.crawl.lockstep import together
 from wellhead.crawl.messages import Finished, Report, Task
 from wellhead.crawl.owner import Owner
 from wellhead.crawl.plan import Plan
@@ -44,7 +45,9 @@ def record(site: testweb.Site, plan: Plan) -> dict[str, bytes]:
         path = f"/{file.relative_to(site.root)}"
         url = f"http://{host_name(0)}{path}"
         capture = resource_capture(url, time.time(), "text/html", file.read_bytes())
-        reports[path] = messages.encode(Report(0, [reader.read(Task(url, Kind.PAGE), capture)]))
+        reports[path] = messages.encode(
+            Report(0, together([reader.read(Task(url, Kind.PAGE), capture)]))
+        )
     return reports
 
 

@@ -9,6 +9,7 @@ from wellhead import Collection, urls
 from wellhead.collection import access
 from wellhead.crawl import tally
 from wellhead.crawl.frontier import Frontier
+from wellhead.crawl.lockstep import together
 from wellhead.crawl.messages import Finished, Task
 from wellhead.crawl.reading import PageReader
 from wellhead.formats import warc
@@ -31,7 +32,8 @@ def event(chance, reader, url, at):
     if result == Result.READ:
         links = "".join(f"<a href={link}>x</a>" for link in chance.sample(URLS, 2))
         body = f"<title>{url}</title><p>version {chance.random()}</p>{links}".encode()
-        return reader.read(Task(url, Kind.PAGE), warc.resource_capture(url, at, "text/html", body))
+        capture = warc.resource_capture(url, at, "text/html", body)
+        return together([reader.read(Task(url, Kind.PAGE), capture)])[0]
     target = chance.choice(URLS) if result == Result.REDIRECT else None
     return Finished(Outcome(url, Kind.PAGE, result, at, reason=result.name, target=target))
 

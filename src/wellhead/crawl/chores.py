@@ -13,6 +13,7 @@ from msgspec import Struct
 
 from wellhead.crawl import messages, reasons
 from wellhead.crawl.local import LocalPool, cores
+from wellhead.crawl.lockstep import Staged, together
 from wellhead.crawl.messages import Finished, Reading, Task
 from wellhead.crawl.reading import PageReader
 from wellhead.errors import DamageError
@@ -66,28 +67,32 @@ _read_chores = msgspec.msgpack.Decoder(list[Chore]).decode
 _read_results = msgspec.msgpack.Decoder(list[Finished]).decode
 
 
-def do(reader: PageReader, chore: Chore) -> Finished:
+def do(reader: PageReader, chores: list[Chore]) -> list[Finished]:
+    return together(_do_unless_damaged(reader, chore) for chore in chores)
+
+
+def _do_unless_damaged(reader: PageReader, chore: Chore) -> Staged[Finished]:
     try:
-        return _do(reader, chore)
+        return (yield from _do(reader, chore))
     except DamageError:
         task = chore.task
         return Finished(Outcome(task.url, task.kind, Result.UNUSABLE, 0, 0, reasons.DAMAGED))
 
 
-def _do(reader: PageReader, chore: Chore) -> Finished:
+def _do(reader: PageReader, chore: Chore) -> Staged[Finished]:
     task = chore.task
     if isinstance(chore, Take):
-        return reader.take(task, chore.page, time.time())
+        return (yield from reader.take(task, chore.page, time.time()))
     if isinstance(chore, Read):
-        return reader.read(task, warc.read_record(chore.raw))
+        return (yield from reader.read(task, warc.read_record(chore.raw)))
     if isinstance(chore, Prepare):
         prepared = reader.prepare(unpack_page(chore.parsed), chore.judgement)
         return Finished(Outcome(task.url, task.kind, Result.REREAD, 0), prepared=prepared)
-    finished = reader.read(task, warc.read_record(chore.raw)) if chore.raw else None
+    finished = (yield from reader.read(task, warc.read_record(chore.raw))) if chore.raw else None
     if finished is None or finished.outcome.content is None:
         # The stored page stays, so that other settings can bring it back.
         refusal = (finished.outcome.reason or reasons.LISTING) if finished else ""
-        finished = reader.take(task, unpack_page(chore.parsed), time.time(), refusal)
+        finished = yield from reader.take(task, unpack_page(chore.parsed), time.time(), refusal)
     finished.outcome.result = Result.REREAD
     if finished.parsed == chore.parsed:
         finished.raw = finished.parsed = b""
@@ -101,7 +106,7 @@ async def work(line: "Line") -> None:
     if first := await line.receive():
         reader = PageReader(msgspec.msgpack.decode(first, type=Reading))
         while batch := await line.receive():
-            await line.send(messages.encode([do(reader, chore) for chore in _read_chores(batch)]))
+            await line.send(messages.encode(do(reader, _read_chores(batch))))
 
 
 @dataclass(eq=False)
@@ -118,7 +123,7 @@ def run(reading: Reading, chores: Iterable[Chore], patience_seconds: float) -> I
     if len(first) < 2 and all(isinstance(c, Take | Prepare) for b in first for c in b.chores):
         # Too little to start a process for, and no parser is involved.
         reader = PageReader(reading)
-        yield from (do(reader, chore) for batch in first for chore in batch.chores)
+        yield from do(reader, [chore for batch in first for chore in batch.chores])
         return
     size = cores() if len(first) > 1 else 1
     with closing(LocalPool(size, "chores")) as pool:

@@ -9,6 +9,7 @@ from xxhash import xxh3_64_intdigest
 
 from wellhead import extract, index, links, topic, urls
 from wellhead.crawl import reasons, traps
+from wellhead.crawl.lockstep import Staged
 from wellhead.crawl.messages import Finished, Reading, Task
 from wellhead.extract import summary
 from wellhead.formats.warc import Capture
@@ -36,13 +37,13 @@ class PageReader:
             return asking
         return next((rule for rule in self._rules.values() if rule.matches(task.url)), asking)
 
-    def read(self, task: Task, capture: Capture) -> Finished:
+    def read(self, task: Task, capture: Capture) -> Staged[Finished]:
         """What a successful response comes to. No page makes this raise."""
         outcome = Outcome(task.url, task.kind, Result.READ, capture.fetched_at, capture.status)
         try:
             if self._read_listing(task, capture, outcome):
                 return Finished(outcome, capture.member)
-            return self._read_page(task, capture, outcome)
+            return (yield from self._read_page(task, capture, outcome))
         except extract.Unreadable as error:
             is_other_file = error.reason in ("unsupported type", "not text")
             outcome.result = Result.SKIPPED if is_other_file else Result.UNUSABLE
@@ -54,7 +55,7 @@ class PageReader:
         outcome.content = outcome.links = None
         return Finished(outcome)
 
-    def take(self, task: Task, page: Page, at: float, refusal: str = "") -> Finished:
+    def take(self, task: Task, page: Page, at: float, refusal: str = "") -> Staged[Finished]:
         """What a page that is already text comes to."""
         outcome = Outcome(task.url, task.kind, Result.READ, at)
         page.language = page.language or summary.language(page.text or page.title)
@@ -63,7 +64,7 @@ class PageReader:
         page.site = page.site or (urls.host(page.url) if page.url else "")
         page.first_crawled = page.first_crawled or iso(task.first_crawled or at)
         version = str(xxh3_64_intdigest(msgspec.msgpack.encode(page)))
-        return self._finish(task, outcome, page, "", Links(), version, refusal)
+        return (yield from self._finish(task, outcome, page, "", Links(), version, refusal))
 
     def prepare(self, page: Page, judgement: Judgement) -> bytes:
         return index.prepare(judged(page, judgement)) if self._reading.for_index else b""
@@ -86,7 +87,7 @@ class PageReader:
             return False
         return True
 
-    def _read_page(self, task: Task, capture: Capture, outcome: Outcome) -> Finished:
+    def _read_page(self, task: Task, capture: Capture, outcome: Outcome) -> Staged[Finished]:
         rule = self.rule_for(task)
         found = extract.extract_page(
             capture.body,
@@ -96,6 +97,7 @@ class PageReader:
             focused=bool(self._reading.topics),
             robots_tags=capture.robots_tags,
         )
+        yield
         if found.refresh:
             outcome.result, outcome.target = Result.REDIRECT, found.refresh
             return Finished(outcome)
@@ -109,7 +111,9 @@ class PageReader:
         outcome.skeleton = traps.skeleton(task.url, page.title, page.text, found.links.anchors)
         version = f"{page.modified} {found.modified_time}" if found.dated_by_rule else None
         refusal = reasons.NOINDEX if found.noindex else ""
-        finished = self._finish(task, outcome, page, found.emphasis, found.links, version, refusal)
+        finished = yield from self._finish(
+            task, outcome, page, found.emphasis, found.links, version, refusal
+        )
         if content := outcome.content:
             finished.raw = capture.member
             content.canonical = found.canonical
@@ -125,13 +129,14 @@ class PageReader:
         outlinks: Links,
         version: str | None,
         refusal: str,
-    ) -> Finished:
+    ) -> Staged[Finished]:
         """`version`, where the source has one, says better than the text whether it changed."""
         digest = digest_of(page.title, page.text)
         stamp = urls.key(f"{refusal} {version or (digest, page.abstract, page.fields)}")
         if stamp == task.stamp:
             outcome.result = Result.UNCHANGED
             return Finished(outcome)
+        yield
         judgement, outcome.clues = self._judge_page(task, page, emphasis, outlinks)
         if not refusal and self._reading.topics and not judgement.topics:
             refusal = reasons.OFF_TOPIC
@@ -139,8 +144,11 @@ class PageReader:
         if not refusal:
             if self._classifier:
                 judgement.category = self._classifier.classify(f"{page.title}\n{page.text}")[0]
+            yield
             signature = duplicates.signature(page.title, page.text)
+            yield
             prepared = self.prepare(page, judgement)
+        yield
         outcome.content = Content(page.title, digest, stamp, refusal, signature, judgement)
         return Finished(outcome, b"", self._packer.pack(page), prepared)
 

@@ -8,6 +8,7 @@ import time
 from typing import Protocol
 
 from wellhead.crawl import messages
+from wellhead.crawl.lockstep import Staged, together
 from wellhead.crawl.messages import Brief, Finished, Halt, Lease, Permit, Report, Returned, Task
 from wellhead.crawl.pacing import Pacer
 from wellhead.crawl.reading import PageReader
@@ -15,13 +16,15 @@ from wellhead.crawl.visit import Job, Visit, Visitor
 from wellhead.fetch import Response
 from wellhead.fetch.client import Fetcher
 from wellhead.formats import warc
-from wellhead.store.outcomes import Outcome
 
-_REPORT_SECONDS = 0.05
+_REPORT_SECONDS = 0.1
 _HEARTBEAT_SECONDS = 0.5
 _GRACE_SECONDS = 2.0
 """After a halt, requests under way get this long to finish."""
 _UNREAD_JOBS = 32
+_BATCH_PAGES = 64
+_BATCH_BYTES = 1 << 21
+"""Pages wait for a batch to fill, or for the next tick of the clock."""
 _UNSENT_REPORTS = 10
 """Work goes on for about half a second while the owner waits for its disk."""
 
@@ -55,6 +58,8 @@ class _Worker:
         self._reader = PageReader(brief.reading)
         self._visitor = Visitor(fetcher, self._pacer, self._reader, self._jobs.put)
         self._deadlines: set[asyncio.Timeout] = set()
+        self._batch: list[Staged[Finished]] = []
+        self._batch_bytes = 0
         self._report = Report(0)
         self._reported_at = 0.0
 
@@ -97,26 +102,35 @@ class _Worker:
         """The one place where pages are read, so that the next requests are already under way."""
         while True:
             job = await self._jobs.get()
+            if isinstance(job, tuple):
+                await self._take(*job)
+                continue
+            self._read_batch()  # The owner must hear of a host's pages in the order of fetching.
             if isinstance(job, Returned):
                 self._report.returned.append(job)
-            elif isinstance(job, Outcome):
-                self._report.finished.append(Finished(job))
             elif job:
-                await self._read(*job)
-            waited = time.monotonic() - self._reported_at
-            if (
-                (self._report.returned and self._jobs.empty())
-                or (self._report.finished and waited > _REPORT_SECONDS)
-                or waited > _HEARTBEAT_SECONDS
-            ):
-                await self._send()
+                self._report.finished.append(Finished(job))
+            await self._send_when_due()
 
-    async def _read(self, task: Task, response: Response) -> None:
+    async def _take(self, task: Task, response: Response) -> None:
         if task.suspect:
+            self._read_batch()
             self._report.reading = task.url
-            await self._send()
-            await self._outbox.join()
-        at = time.time()
+            await self._send_and_wait()
+        self._batch.append(self._read(task, response, time.time()))
+        self._batch_bytes += len(response.body)
+        if task.suspect:
+            self._read_batch()
+            await self._send_and_wait()
+        elif len(self._batch) >= _BATCH_PAGES or self._batch_bytes >= _BATCH_BYTES:
+            self._read_batch()
+            await self._send_when_due()
+
+    def _read_batch(self) -> None:
+        self._report.finished += together(self._batch)
+        self._batch, self._batch_bytes = [], 0
+
+    def _read(self, task: Task, response: Response, at: float) -> Staged[Finished]:
         capture = warc.Capture(
             task.url,
             at,
@@ -127,13 +141,24 @@ class _Worker:
             response.body,
             warc.response_record(task.url, at, response.head, response.payload),
         )
-        finished = self._reader.read(task, capture)
+        yield
+        finished = yield from self._reader.read(task, capture)
         finished.outcome.etag = response.etag
         finished.outcome.last_modified = response.last_modified
-        self._report.finished.append(finished)
-        if task.suspect:
+        return finished
+
+    async def _send_when_due(self) -> None:
+        waited = time.monotonic() - self._reported_at
+        if (
+            (self._report.returned and self._jobs.empty())
+            or (self._report.finished and waited > _REPORT_SECONDS)
+            or waited > _HEARTBEAT_SECONDS
+        ):
             await self._send()
-            await self._outbox.join()
+
+    async def _send_and_wait(self) -> None:
+        await self._send()
+        await self._outbox.join()
 
     async def _send(self) -> None:
         report, self._report = self._report, Report(0)
@@ -147,7 +172,7 @@ class _Worker:
 
     async def _keep_time(self) -> None:
         while True:
-            for _ in range(100):
+            for _ in range(50):
                 await asyncio.sleep(_REPORT_SECONDS)
                 await self._jobs.put(None)
             self._pacer.forget_idle_hosts()
