@@ -144,11 +144,21 @@ def test_lists_and_suggestions_are_read_again_by_mended_paths(collection, sites)
     sites.settle(collection.folder, ("@id='entries'", "@id='wrong'"), ("list[*]", "wrong[*]"))
     collection.crawl()
     assert not {"丙:汽油", "甲:石油焦"} & entries(collection).keys()
-    (warning,) = collection.status().warnings
-    assert "丙 has found no entry" in warning
+    suggestions, lists = collection.status().warnings
+    assert "甲: its suggest_path found no term" in suggestions
+    assert "丙 has found no entry" in lists
     sites.settle(collection.folder)
     collection.crawl()
-    assert len(entries(collection)) == 15
+    assert (len(entries(collection)), collection.status().warnings) == (15, [])
+
+
+def test_a_crawl_warns_of_fruitless_lists_beside_entries_found_by_term(collection, sites):
+    lists = f'[site.lists]\nstart = ["{sites.named.url("/item/石油")}"]\nentries = "css:.wrong"\n'
+    second_site = '[[site]]\nname = "乙"'
+    sites.settle(collection.folder, (second_site, lists + second_site))
+    command = [Path(sys.executable).with_name("wellhead"), "crawl", collection.folder]
+    told = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    assert "Warning: Check the rule 甲: its lists.entries found no link" in told
 
 
 def test_lists_stay_lists_when_their_rule_is_renamed_or_gone(collection, sites):

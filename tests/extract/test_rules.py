@@ -85,7 +85,14 @@ def test_suggestions(wrapper):
         read_suggestions(b"<html>Busy", "text/html", site)
 
 
+def test_jsonp_keys_need_no_quotes():
+    body = rb'window.sug({q:"mud",p:false, s : ["mud, a:b","\"c:\" d"]});'
+    assert read_suggestions(body, "", rule(suggest_path="s")) == ["mud, a:b", '"c:" d']
+
+
 def test_lists():
+    with pytest.raises(BadRule, match=r"needs lists\.entries"):
+        rule(lists={"start": [URL]})
     site = rule(lists={"entries": "//ul//a/@href", "branches": "css:.more"})
     body = b"<ul><li><a href=mud>Mud</a></ul><p class=more><a href=?p=2>2</a></p><a href=/x>x</a>"
     entries, branches = read_list(body, "text/html", URL, site)

@@ -141,6 +141,8 @@ def report(collection: Collection, summary: CrawlSummary, *, serving: bool = Fal
         say(f"See the other postponed hosts: {command_line('status', collection)}")
     if summary.errors:
         say(f"See which: {command_line('readdb', collection, '--state', 'error')}")
+    for warning in collection.status().warnings:
+        say(f"Warning: {warning}")
     if summary.needs_reindex:
         say(f"Apply the new settings to the earlier pages: {command_line('reindex', collection)}")
     if counts["waiting"]:

@@ -1,24 +1,29 @@
 """How a collection stands. Nothing here takes longer as the web DB grows."""
 
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 
 from msgspec import Struct
 
 from wellhead import urls
 from wellhead.collection import access
-from wellhead.crawl import live, staleness, tally
+from wellhead.crawl import live, staleness, tally, terms
 from wellhead.crawl.live import Progress
 from wellhead.crawl.options import Trouble
 from wellhead.settings import Settings
 from wellhead.settings.file import SettingsFile
+from wellhead.settings.site import SiteSettings
 from wellhead.store import lock
+from wellhead.store.outcomes import Kind
 from wellhead.store.rows import State
 from wellhead.store.webdb import WebDb
 
 _HOSTS = 50
 _LEADS = 5
 _RECENT_PAGES = 10
+_EMPTY_RUN = 100
+"""Rare terms have no suggestions, so a path that once worked is doubted only after so many."""
 
 
 class HostCounts(Struct):
@@ -126,6 +131,8 @@ def _rule_warnings(db: WebDb, settings: Settings, *, is_settled: bool) -> list[s
                 f"The rule {site.name} has found no entry:"
                 " check its terms, entry_url, term_encoding, missing and lists."
             )
+        else:
+            warnings += _fruitless_paths(db, site, is_settled=is_settled)
         lacking = Counter(field for fields in recent for field in fields if field)
         if fields := [field for field, pages in lacking.items() if pages == len(recent)]:
             warnings.append(
@@ -133,3 +140,14 @@ def _rule_warnings(db: WebDb, settings: Settings, *, is_settled: bool) -> list[s
                 f" found nothing on the last {len(recent)} pages."
             )
     return warnings
+
+
+def _fruitless_paths(db: WebDb, site: SiteSettings, *, is_settled: bool) -> Iterator[str]:
+    for kind, is_used, lack in (
+        (Kind.SUGGESTION, site.suggest_url, "suggest_path found no term in the last {} answers"),
+        (Kind.LIST, site.lists.start, "lists.entries found no link on the last {} lists"),
+    ):
+        so_far = terms.yield_of(db, site.name, kind)
+        enough = _EMPTY_RUN if so_far.ever_found else 1 if is_settled else _RECENT_PAGES
+        if is_used and so_far.empty_in_a_row >= enough:
+            yield f"Check the rule {site.name}: its {lack.format(so_far.empty_in_a_row)}."

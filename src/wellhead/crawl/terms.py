@@ -31,6 +31,21 @@ AND url NOT IN (SELECT target FROM urls WHERE target IS NOT NULL)
 """
 
 
+class Yield(msgspec.Struct):
+    """What a rule's present paths have made of its lists, or of its suggestion answers."""
+
+    ever_found: bool = False
+    empty_in_a_row: int = 0
+
+
+def yield_of(db: WebDb, site: str | None, kind: Kind) -> Yield:
+    return msgspec.json.decode(db.get(_yield_key(site, kind)) or "{}", type=Yield)
+
+
+def _yield_key(site: str | None, kind: int) -> str:
+    return f"{Kind(kind).name.lower()} yield of {site}"
+
+
 class TermFinder:
     """The user's terms are round 0; what is suggested for a term is of the next round."""
 
@@ -60,7 +75,13 @@ class TermFinder:
             self._reread(rule, Kind.LIST, (site.lists.entries, site.lists.branches, site.browser))
             self._reread(rule, Kind.SUGGESTION, (site.suggest_path, site.term_encoding))
 
+    def note_yield(self, asked: UrlRow, found: bool) -> None:
+        was = yield_of(self._db, asked.site, Kind(asked.kind))
+        now = Yield(True, 0) if found else Yield(was.ever_found, was.empty_in_a_row + 1)
+        self._db.put(_yield_key(asked.site, asked.kind), msgspec.json.encode(now))
+
     def take_suggestions(self, asked: UrlRow, terms: list[str]) -> None:
+        self.note_yield(asked, bool(terms))
         query = "SELECT round + 1 FROM terms JOIN lookups USING (term) WHERE term = ?"
         found = self._db.value(
             f"{query} AND site = ? AND kind = ?", asked.anchor, asked.site, int(Kind.SUGGESTION)
@@ -102,6 +123,7 @@ class TermFinder:
         db.put(name, version)
         if earlier in (None, version):
             return
+        db.put(_yield_key(rule.name, kind), None)
         for row in db.walk("kind = ? AND site = ? AND fetched_at", int(kind), rule.name):
             before = standing(row)
             row.etag = row.last_modified = None  # A 304 would bring nothing to read.

@@ -86,7 +86,7 @@ class Updater:
             self._fold_redirect(row, outcome.target)
         elif outcome.links is not None:
             self._fold_links(row, outcome, outcome.links, clues)
-        elif outcome.terms:
+        elif outcome.kind == Kind.SUGGESTION and outcome.result == Result.READ:
             self.term_finder.take_suggestions(row, outcome.terms)
         if self._focus and not clues:
             self._focus.note_no_page(key, outcome.target)
@@ -147,6 +147,7 @@ class Updater:
             return
         repeats = self._repeats.after(row, outcome.skeleton)
         if outcome.kind == Kind.LIST:
+            self.term_finder.note_yield(row, bool(targets))
             self._offer_asked(row, outcome, targets, repeats)
             return
         way = UrlRow(0, "", "", int(Kind.PAGE), self._priority(row, outcome), depth=row.depth + 1)

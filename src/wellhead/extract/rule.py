@@ -19,6 +19,7 @@ from wellhead.settings.site import ListSettings, SiteSettings
 
 MAX_TERM_LENGTH = 200
 _CALLBACK = re.compile(r"\s*+(?:/\*\*/\s*+)?[\w$][^({\"]{0,200}\(")
+_STRING_OR_BARE_KEY = re.compile(r""""(?:[^"\\]|\\.)*+"?|([A-Za-z_$][\w$]*+)(\s*+:)?""", re.DOTALL)
 
 
 class Rule:
@@ -32,6 +33,10 @@ class Rule:
         self.missing = _paths(site.missing)
         self.entries = _paths(site.lists.entries)
         self.branches = _paths(site.lists.branches)
+        if site.lists.start and not self.entries:
+            raise BadRule(
+                site.lists.start[0], "needs lists.entries, the path of its entries' links"
+            )
         self.suggestions = _jmespath(site.suggest_path or "@")
         self._encoding = _term_codec(site.term_encoding)
         for address in (site.entry_url, site.suggest_url):
@@ -92,8 +97,11 @@ def read_suggestions(body: bytes, content_type: str, rule: Rule) -> list[str]:
         content_type = f"application/json; charset={rule.settings.term_encoding}"
     _, text = decode(body, content_type)
     call = _CALLBACK.match(text)
+    if call:
+        # JSONP is a script, whose keys need no quotes.
+        text = _STRING_OR_BARE_KEY.sub(lambda m: f'"{m[1]}":' if m[2] else m[0], text[call.end() :])
     try:
-        answer, _ = json.JSONDecoder().raw_decode(text[call.end() if call else 0 :].lstrip())
+        answer, _ = json.JSONDecoder().raw_decode(text.lstrip())
         found = rule.suggestions.search(answer)
     except (ValueError, TypeError, RecursionError) as error:
         raise Unreadable("unreadable suggestions", one_line(str(error))[:200]) from None
