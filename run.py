@@ -12,14 +12,15 @@ python3 run.py lock [ARGS]            bring requirements.lock up to date; ARGS g
 import sys
 
 # Checked before the other imports, which an old Python or Windows would fail on.
-if sys.version_info < (3, 11):  # noqa: UP036
-    sys.exit("Wellhead needs Python 3.11 or newer, and this is Python " + sys.version.split()[0])
+if sys.version_info < (3, 14):  # noqa: UP036
+    sys.exit("Wellhead needs Python 3.14 or newer, and this is Python " + sys.version.split()[0])
 if sys.platform == "win32":
     sys.exit("Wellhead needs a POSIX system. On Windows, run it under WSL.")
 
 import fcntl
 import hashlib
 import os
+import shutil
 import subprocess
 import tomllib
 from pathlib import Path
@@ -41,9 +42,12 @@ def become(program, *arguments):
 
 
 def make_venv():
-    if (BIN / "python").exists() and (BIN / "pip").exists():
+    # Ray, OpenCC and StringZilla have no builds for a Python newer than .python-version's.
+    pinned = "python" + (ROOT / ".python-version").read_text().strip()
+    python = shutil.which(pinned) or sys.executable
+    if (BIN / Path(python).name).exists() and (BIN / "pip").exists():
         return
-    if not succeeds(sys.executable, "-m", "venv", VENV, stdout=sys.stderr):
+    if not succeeds(python, "-m", "venv", "--clear", VENV, stdout=sys.stderr):
         sys.exit("Could not make .venv. On Debian or Ubuntu: apt-get install python3-venv")
 
 
@@ -120,7 +124,7 @@ def lock(arguments):
     pip_install("uv")
     os.chdir(ROOT)
     groups = ["--group=" + name for name in project()["dependency-groups"]]
-    options = ["--universal", "--python-version=3.11", "--all-extras", "--no-annotate", "--quiet"]
+    options = ["--universal", "--all-extras", "--no-annotate", "--quiet"]
     output = ["--custom-compile-command=python3 run.py lock", "--output-file=" + LOCK.name]
     become("uv", "pip", "compile", PROJECT.name, *groups, *options, *output, *arguments)
 

@@ -74,7 +74,11 @@ def labelled(folder: Path, read: Reader) -> tuple[float, float, float]:
     pages = [(t["url"], (folder / f"html/{name}.html").read_bytes()) for name, t in truth.items()]
     texts, cost = timed(read, pages)
     wanted = [t["content"] for t in truth.values()]
-    return mean(map(rouge_l, texts, wanted)), mean(map(share_kept, texts, wanted)), cost
+    return (
+        mean(map(rouge_l, texts, wanted, strict=True)),
+        mean(map(share_kept, texts, wanted, strict=True)),
+        cost,
+    )
 
 
 def content_of(body: bytes, container: str, menus: str) -> str | None:

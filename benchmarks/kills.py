@@ -42,7 +42,7 @@ def searching(collection: Path, tally: Counter) -> Iterator[None]:
             tally["searches"] += 1
             try:
                 request(f"{server.url}/api/search?q=index+table")
-            except (OSError, HTTPException):
+            except OSError, HTTPException:
                 tally["failed searches"] += 1
 
     with serving(collection, "--workers", 1) as server:

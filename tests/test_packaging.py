@@ -39,9 +39,9 @@ def run_script(prelude, *arguments):
 
 
 def test_an_old_python_is_told_so_in_one_line():
-    result = run_script("sys.version_info = (3, 10, 0)", "demo")
+    result = run_script("sys.version_info = (3, 13, 0)", "demo")
     assert result.returncode == 1
-    assert result.stderr.startswith("Wellhead needs Python 3.11 or newer")
+    assert result.stderr.startswith("Wellhead needs Python 3.14 or newer")
     assert result.stderr.count("\n") == 1
 
 

@@ -94,7 +94,7 @@ class Meter:
         self._stop = threading.Event()
         self._thread = threading.Thread(target=self._watch, daemon=True)
 
-    def __enter__(self) -> "Meter":
+    def __enter__(self) -> Meter:
         self._sample()
         self._cpu_before = sum(self._cpu.values())
         self._thread.start()

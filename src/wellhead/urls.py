@@ -109,7 +109,7 @@ def key(text: str) -> int:
     return digest - (1 << 64) if digest >> 63 else digest
 
 
-def keys(texts: Iterable[str]) -> "array[int]":
+def keys(texts: Iterable[str]) -> array[int]:
     """`key` of each text."""
     return array("q", array("Q", map(xxh3_64_intdigest, map(str.encode, texts))).tobytes())
 

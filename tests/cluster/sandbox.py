@@ -119,7 +119,7 @@ class Cluster:
         self.head = self._start(0, "--head", "--include-dashboard=false", "--port=6379")
         self.address = f"{self.head.address}:6379"
 
-    def __enter__(self) -> "Cluster":
+    def __enter__(self) -> Cluster:
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -69,7 +69,7 @@ def test_what_is_saved_is_read_back_and_the_comments_between_tables_stay(collect
             chance.choice("st"),
             "*",
             fields={name: some("//h1", "//p") or "//b" for name in some("title", "作者")},
-            lists=ListSettings(seeds, chance.choice([None, "//a"])),
+            lists=ListSettings(seeds, "//a" if seeds else chance.choice([None, "//a"])),
             browser=some("lists", "entries"),
         )
         crawl = replace(collection.settings().crawl, depth=chance.choice([None, 0]), seeds=seeds)

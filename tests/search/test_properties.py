@@ -39,7 +39,9 @@ def spaced(text):
 def corpus(tmp_path_factory):
     chance = random.Random(7)
     texts = {f"p{n}": "".join(chance.choices(PIECES, k=chance.randint(5, 200))) for n in range(80)}
-    return build(tmp_path_factory.mktemp("index"), map(page, texts, texts.values())), texts
+    return build(
+        tmp_path_factory.mktemp("index"), map(page, texts, texts.values(), strict=True)
+    ), texts
 
 
 def test_copied_text_finds_its_page_and_only_pages_that_have_it(corpus):

@@ -59,7 +59,7 @@ class Request:
     """By time.monotonic(), like `finished`: the moment before the answer's last write."""
     finished: float | None = None
     status: int | None = None
-    socket: "socket.socket" = field(default=None, repr=False)
+    socket: socket.socket = field(default=None, repr=False)
     _stopping: threading.Event = field(default=None, repr=False)
 
     def send(self, data: bytes) -> None:

@@ -1,7 +1,5 @@
 """What the commands share: their usual arguments, and how they print."""
 
-from __future__ import annotations
-
 import re
 import sys
 from collections.abc import Iterable

@@ -1,7 +1,5 @@
 """`wellhead crawl`."""
 
-from __future__ import annotations
-
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any
 

@@ -1,7 +1,5 @@
 """`wellhead demo`: the whole product at work on the example sites."""
 
-from __future__ import annotations
-
 import os
 import sys
 from contextlib import ExitStack

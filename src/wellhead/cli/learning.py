@@ -1,7 +1,5 @@
 """Commands for site rules, topics and categories."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 

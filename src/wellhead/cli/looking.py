@@ -1,7 +1,5 @@
 """Commands that say how a collection, a URL or a segment stands. They work during a crawl."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any

@@ -1,7 +1,5 @@
 """Showing a crawl as it runs, and letting Ctrl-C end it cleanly."""
 
-from __future__ import annotations
-
 import signal
 import sys
 import threading

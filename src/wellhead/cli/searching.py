@@ -1,7 +1,5 @@
 """Commands that search and serve."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 

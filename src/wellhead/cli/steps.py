@@ -1,7 +1,5 @@
 """The crawl a step at a time, under Nutch's names."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Any
 
 import click

@@ -1,7 +1,5 @@
 """Commands on the stored pages that need no network."""
 
-from __future__ import annotations
-
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal

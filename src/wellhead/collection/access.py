@@ -1,7 +1,5 @@
 """Getting at a collection's stores: to look, which never waits, or as their only writer."""
 
-from __future__ import annotations
-
 import re
 import sqlite3
 from collections.abc import Iterator

@@ -3,8 +3,6 @@
 Each method imports what it needs, so that a search never pays for loading the crawler.
 """
 
-from __future__ import annotations
-
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence

@@ -1,7 +1,5 @@
 """Learning from examples: a topic's keywords, and categories."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any

@@ -1,7 +1,5 @@
 """The searching half of the Python API. It needs nothing but the index."""
 
-from __future__ import annotations
-
 import os
 import threading
 from collections import Counter

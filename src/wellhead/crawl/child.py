@@ -23,7 +23,7 @@ class _SocketLine:
         try:
             (length,) = LENGTH.unpack(await self._reader.readexactly(LENGTH.size))
             return await self._reader.readexactly(length)
-        except (asyncio.IncompleteReadError, ConnectionError):
+        except asyncio.IncompleteReadError, ConnectionError:
             return None
 
     async def send(self, report: bytes) -> None:

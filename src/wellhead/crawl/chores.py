@@ -101,7 +101,7 @@ def _do(reader: PageReader, chore: Chore) -> Staged[Finished]:
     return finished
 
 
-async def work(line: "Line") -> None:
+async def work(line: Line) -> None:
     await line.send(b"")
     if first := await line.receive():
         reader = PageReader(msgspec.msgpack.decode(first, type=Reading))

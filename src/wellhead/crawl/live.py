@@ -66,7 +66,7 @@ def last(collection: Path) -> Progress | None:
 def _read(path: Path) -> Progress | None:
     try:
         return msgspec.json.decode(path.read_bytes(), type=Progress)
-    except (FileNotFoundError, msgspec.DecodeError):
+    except FileNotFoundError, msgspec.DecodeError:
         return None
 
 

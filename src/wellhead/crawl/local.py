@@ -30,7 +30,7 @@ def cores() -> int:
 
 @dataclass
 class _Child:
-    process: "subprocess.Popen[bytes]"
+    process: subprocess.Popen[bytes]
     line: socket.socket
     received: bytearray = field(default_factory=bytearray)
     unsent: bytearray = field(default_factory=bytearray)

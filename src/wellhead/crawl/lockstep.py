@@ -5,13 +5,11 @@ yields between its stages, and a batch of jobs runs each stage while its code is
 """
 
 from collections.abc import Generator, Iterable
-from typing import TypeVar
 
-T = TypeVar("T")
-Staged = Generator[None, None, T]
+type Staged[T] = Generator[None, None, T]
 
 
-def together(jobs: Iterable[Staged[T]]) -> list[T]:
+def together[T](jobs: Iterable[Staged[T]]) -> list[T]:
     """Each job's result, in order."""
     running = dict(enumerate(jobs))
     results: dict[int, T] = {}

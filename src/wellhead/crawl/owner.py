@@ -30,7 +30,7 @@ _FOLDS_A_COMMIT = 20_000
 
 
 @contextmanager
-def owning(plan: Plan, *, steer: str | None = None) -> Iterator["Owner"]:
+def owning(plan: Plan, *, steer: str | None = None) -> Iterator[Owner]:
     """The caller holds the lock. Leaving by an exception is like a crash: no commit is made."""
     try:
         with ExitStack() as resources:

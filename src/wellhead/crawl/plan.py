@@ -34,7 +34,7 @@ class Plan:
     classifier: bytes | None
 
     @classmethod
-    def load(cls, folder: Path, text: str | None = None) -> "Plan":
+    def load(cls, folder: Path, text: str | None = None) -> Plan:
         """From `wellhead.toml`, or from `text` in its place."""
         file = SettingsFile(folder)
         version = file.version()

@@ -172,7 +172,7 @@ class PageReader:
         return topic.Judge(topics, Analyzer(topic.dictionary(topics)))
 
     @cached_property
-    def _classifier(self) -> "Classifier | None":
+    def _classifier(self) -> Classifier | None:
         if self._reading.classifier is None:
             return None
         from wellhead.topic.classifier import Classifier

@@ -92,7 +92,7 @@ def run(owner: Owner, course: Course, backlog: Backlog, sink: Sink) -> Ending:
     return ending
 
 
-def _drive(course: Course, dispatcher: Dispatcher, sink: Sink, meter: "_Meter") -> Ending:
+def _drive(course: Course, dispatcher: Dispatcher, sink: Sink, meter: _Meter) -> Ending:
     tend_at = time.monotonic() + _TEND_SECONDS
     while dispatcher.has_work() or sink.expects_work():
         if course.stop.is_set():

@@ -34,7 +34,7 @@ class Visitor:
 
     def __init__(
         self,
-        fetcher: "Fetcher",
+        fetcher: Fetcher,
         pacer: Pacer,
         reader: PageReader,
         hand_in: Callable[[Job], Awaitable[None]],
@@ -45,7 +45,7 @@ class Visitor:
         self.hand_in = hand_in
         self._browser: Browser | None = None
 
-    def browser(self) -> "Browser":
+    def browser(self) -> Browser:
         if self._browser is None:
             from wellhead.fetch.browser import Browser
 

@@ -102,7 +102,7 @@ class Browser:
             await self._playwright.stop()
         self._playwright = self._chromium = None
 
-    async def _started(self) -> "Chromium":
+    async def _started(self) -> Chromium:
         from playwright.async_api import async_playwright
 
         async with self._starting:
@@ -157,7 +157,7 @@ def _is_html(document: Response) -> bool:
 class _Watch:
     """Decides when a page is finished, on a clock that stands still while its requests wait."""
 
-    def __init__(self, page: "Page", relay: Relay) -> None:
+    def __init__(self, page: Page, relay: Relay) -> None:
         self._page = page
         self._relay = relay
         self._own_seconds = 0.0

@@ -50,7 +50,7 @@ class Proxies:
 class TargetCheck:
     """Behind a proxy the guard never sees the target's socket, so the target is checked first."""
 
-    def __init__(self, guard: Guard, resolver: "AbstractResolver") -> None:
+    def __init__(self, guard: Guard, resolver: AbstractResolver) -> None:
         self._guard = guard
         self._resolver = resolver
         self._verdicts: dict[str, tuple[float, str | None]] = {}

@@ -87,7 +87,7 @@ class Relay:
         for fetch in self._fetches.values():
             fetch.cancel()
 
-    async def answer(self, route: "Route", page: "Page") -> None:
+    async def answer(self, route: Route, page: Page) -> None:
         from playwright.async_api import Error
 
         # The page may be closed at any moment.
@@ -103,7 +103,7 @@ class Relay:
             else:
                 await route.abort()
 
-    async def _navigate(self, route: "Route", page: "Page") -> None:
+    async def _navigate(self, route: Route, page: Page) -> None:
         from playwright.async_api import Error
 
         if not self._is_served:
@@ -118,7 +118,7 @@ class Relay:
                 self._outcome = self._outcome or _redirect(self.document.url, request.url)
         await route.fulfill(status=204)  # The browser stays where it is.
 
-    async def _resource(self, request: "Request") -> Response | None:
+    async def _resource(self, request: Request) -> Response | None:
         if request.method != "GET" or request.resource_type not in ("script", "xhr", "fetch"):
             return None
         is_script = request.resource_type == "script"
@@ -177,7 +177,7 @@ def _is_outage(answer: Response | Failure) -> bool:
     return answer.status >= 500 or answer.status == 429
 
 
-async def _fulfil(route: "Route", response: Response) -> None:
+async def _fulfil(route: Route, response: Response) -> None:
     headers = {
         "Content-Type": response.content_type,
         # Where this is missing, Playwright would add one that lets any page read the answer.

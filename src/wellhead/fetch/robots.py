@@ -179,7 +179,7 @@ def decode(body: bytes) -> str:
     return _NOT_UTF8.sub(lambda found: f"%{ord(found[0]) - 0xDC00:02X}", text)
 
 
-async def fetch_robots(fetcher: "Fetcher", origin: str, pace: Pace) -> str | Failure:
+async def fetch_robots(fetcher: Fetcher, origin: str, pace: Pace) -> str | Failure:
     """An origin's robots.txt ("" allows all), or why its pages must wait (RFC 9309, 2.3.1)."""
     url = f"{origin}/robots.txt"
     asked: set[str] = set()

@@ -82,5 +82,5 @@ def _time(text: str) -> float:
     try:
         moment = datetime.fromisoformat(text)
         return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC).timestamp()
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise wire.BadBody("bad record", "Its WARC-Date is not a date and time.") from None

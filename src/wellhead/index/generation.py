@@ -52,7 +52,7 @@ class Generation:
         self._uncounted = 0
 
     @classmethod
-    def create(cls, folder: Path, profile: Profile) -> "Generation":
+    def create(cls, folder: Path, profile: Profile) -> Generation:
         path = folder / f"{GENERATION_PREFIX}{secrets.token_hex(8)}"
         (path / TANTIVY).mkdir(parents=True)
         with reporting_failure(path):
@@ -101,7 +101,7 @@ class Generation:
         self._names.set_signals(signals.keys, signals.pagerank, signals.aliases)
         self.count_copies()
 
-    def inherit(self, old: "Generation") -> None:
+    def inherit(self, old: Generation) -> None:
         """Take the signals and names of a generation that holds the same pages."""
         old._names.compact()
         inherited = replace(self.draft, signals=old.draft.signals, names=tuple(old._names.flush()))

@@ -18,8 +18,8 @@ LONGEST_NAME = 300
 
 _TYPES = ("<i8", "<f4", "?", "<i8", "u1", FORM.str, "<u4", "<u8", "<u4", "<i8")
 
-Keys = NDArray[np.int64]
-Rows = NDArray[np.uint32]
+type Keys = NDArray[np.int64]
+type Rows = NDArray[np.uint32]
 
 
 def head_hash(name: str) -> int:

@@ -40,8 +40,8 @@ _LOCATION = struct.Struct("<24xqIIII")
 """A row from `offset` on."""
 _ASCII_WORDS = bytes(byte if bytes([byte]).isalnum() else ord(" ") for byte in range(256)).lower()
 
-Rows = NDArray[np.void]
-Integers = NDArray[np.int64]
+type Rows = NDArray[np.void]
+type Integers = NDArray[np.int64]
 
 _encode = msgspec.msgpack.Encoder().encode
 _decode_hit = msgspec.msgpack.Decoder(Hit).decode
@@ -150,7 +150,7 @@ class PageReader:
         offset, summary_size, *_ = self._row(row)
         try:
             return _decode_hit(os.pread(self._records, summary_size, offset))
-        except (msgspec.DecodeError, UnicodeDecodeError):
+        except msgspec.DecodeError, UnicodeDecodeError:
             raise self._damage(row) from None
 
     def read(self, row: int) -> Stored:

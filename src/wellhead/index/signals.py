@@ -65,7 +65,8 @@ class SignalTable(NamedTuple):
         return _find(self.keys, keys)
 
     def pagerank_at(self, place: int) -> float:
-        return round(self.pagerank.item(place) * 1e6) / 1e6  # A third of the cost of round(_, 6).
+        score: float = self.pagerank.item(place)
+        return round(score * 1e6) / 1e6  # A third of the cost of round(_, 6).
 
     def labels_of(self, places: Integers, digests: Integers) -> Integers:
         """Pages with the same label are one hit."""
@@ -135,7 +136,7 @@ def build_table(signals: Signals, live: Rows) -> SignalTable:
         np.pad(offsets[1:][order], (0, 1)),
         np.argsort(order)[related],
     )
-    return SignalTable(*map(np.asarray, columns, _TYPES))
+    return SignalTable(*map(np.asarray, columns, _TYPES, strict=True))
 
 
 def write_table(generation: Path, table: SignalTable) -> str:

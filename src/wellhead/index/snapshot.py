@@ -36,7 +36,7 @@ _analyzer = lru_cache(2)(Analyzer)
 class Snapshot:
     """A page is named by its key, or within one snapshot by its row."""
 
-    def __init__(self, generation: Path, commit: Commit, previous: "Snapshot | None" = None):
+    def __init__(self, generation: Path, commit: Commit, previous: Snapshot | None = None):
         if previous and previous.generation != generation:
             previous = None
         self.generation: Path = generation
@@ -59,7 +59,7 @@ class Snapshot:
         )
 
     @classmethod
-    def open(cls, folder: Path, previous: "Snapshot | None" = None) -> "Snapshot":
+    def open(cls, folder: Path, previous: Snapshot | None = None) -> Snapshot:
         """The commit in force. A writer may sweep its files away meanwhile, hence the retries."""
         for _ in range(_OPEN_ATTEMPTS - 1):
             try:
@@ -69,7 +69,7 @@ class Snapshot:
         return cls._open(folder, previous)
 
     @classmethod
-    def _open(cls, folder: Path, previous: "Snapshot | None") -> "Snapshot":
+    def _open(cls, folder: Path, previous: Snapshot | None) -> Snapshot:
         with reporting_damage(folder):
             manifest = read_manifest(folder)
             generation = folder / manifest.generation

@@ -61,7 +61,7 @@ CHUNK_TERMS = Memo(_analyse_chunk, 200_000)
 
 
 def pairs(run: str) -> list[str]:
-    return list(map(add, run, run[1:]))
+    return list(map(add, run, run[1:], strict=False))
 
 
 def analyse(shadow: bytes) -> tuple[str, str]:
@@ -119,7 +119,7 @@ def _stretches(
 
 
 def _text(codes: NDArray[np.unsignedinteger]) -> str:
-    return codes.tobytes().decode("utf-32-le")
+    return str(codes.tobytes(), "utf-32-le")
 
 
 def join_characters(*characters: str) -> str:

@@ -200,7 +200,7 @@ class Writer:
         try:
             with reporting_damage(self._folder):
                 current = read_manifest(self._folder).generation
-        except (DamageError, FormatError):
+        except DamageError, FormatError:
             return  # They go when a rebuild has taken their place.
         remove_other_generations(self._folder, [current])
 

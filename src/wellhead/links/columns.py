@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Column = NDArray[Any]
+type Column = NDArray[Any]
 
 GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 """Multiplying by this odd number spreads any pattern of bits into the top ones."""

@@ -50,7 +50,8 @@ def signature(title: str, text: str) -> bytes:
     parts += [""] * (TITLE_PARTS - len(parts))
     names = title.strip(), heading if len(heading) <= _HEADING_CHARACTERS else "", *parts
     hashes = [xxh3_64_intdigest(name.encode(errors="replace")) if name else 0 for name in names]
-    return _HEAD.pack(VERSION, *hashes) + _sketch(text).tobytes()
+    sketch: bytes = _sketch(text).tobytes()
+    return _HEAD.pack(VERSION, *hashes) + sketch
 
 
 def _sketch(text: str) -> Column:

@@ -46,7 +46,7 @@ def _date_filter(name: str, value: str) -> Query | None:
             start, end = _period(first)[0] if first else None, _period(last)[1] if last else None
         else:
             start, end = _period(value)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None
     return Query.range_query(
         schema.SCHEMA,

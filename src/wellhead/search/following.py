@@ -22,7 +22,7 @@ _RETRY_SECONDS = 0.5
 class View:
     """A snapshot, and what is worked out once for it."""
 
-    def __init__(self, snapshot: Snapshot, previous: "View | None") -> None:
+    def __init__(self, snapshot: Snapshot, previous: View | None) -> None:
         self.snapshot = snapshot
         profile = snapshot.profile
         same = previous is not None and previous.snapshot.profile is profile
@@ -75,7 +75,7 @@ class Follower:
             return
         try:
             snapshot = Snapshot.open(self._folder, view.snapshot if view else None)
-        except (WellheadError, OSError):
+        except WellheadError, OSError:
             if view is None:
                 raise
             self._retry_at = time.monotonic() + _RETRY_SECONDS

@@ -15,7 +15,7 @@ _LENGTH_POWER = 0.04
 """tantivy's BM25 has a fixed penalty for length, too harsh on reference pages: give some back."""
 _PER_BYTE, _SHORTEST = 1 / 5000, 0.04
 
-Floats = NDArray[np.float64]
+type Floats = NDArray[np.float64]
 
 
 class Traits(NamedTuple):

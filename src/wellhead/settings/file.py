@@ -65,7 +65,7 @@ class SettingsFile:
             raise
         return settings
 
-    def draft(self, change: Callable[["TOMLDocument"], object]) -> str:
+    def draft(self, change: Callable[[TOMLDocument], object]) -> str:
         """The file's text as it would be after `change`."""
         import tomlkit
 
@@ -73,7 +73,7 @@ class SettingsFile:
         try:
             document = tomlkit.parse(text)
             change(document)
-        except (tomlkit.exceptions.TOMLKitError, AttributeError, TypeError):
+        except tomlkit.exceptions.TOMLKitError, AttributeError, TypeError:
             self.parse(text)  # names the cause, if it lies in the file
             raise
         text = tomlkit.dumps(document)
@@ -81,7 +81,7 @@ class SettingsFile:
             raise InputError(f"{odd[0].strip()!a} is not UTF-8: check the terminal's encoding")
         return text
 
-    def edit(self, change: Callable[["TOMLDocument"], object]) -> None:
+    def edit(self, change: Callable[[TOMLDocument], object]) -> None:
         version, text = self.version(), self.draft(change)
         self.parse(text)
         self.write(text, version)

@@ -1,11 +1,11 @@
 """A copy of the web DB inside a segment. It stands for the records that `merge` has dropped."""
 
+import os
 import shutil
 import sqlite3
+from compression import zstd
 from contextlib import closing
 from pathlib import Path
-
-import zstandard
 
 from wellhead import files
 from wellhead.errors import DamageError
@@ -20,25 +20,25 @@ def write(db: webdb.WebDb, path: Path, scratch: Path) -> None:
     with closing(sqlite3.connect(copy)) as sql:
         # With no id, whoever restores it makes a new one, and no index is trusted to match.
         sql.executescript("DELETE FROM meta WHERE name = 'id'; PRAGMA journal_mode = WAL")
-    with copy.open("rb") as source, files.replacing(path) as target:
-        zstandard.ZstdCompressor(write_checksum=True).copy_stream(
-            source, target, size=copy.stat().st_size
-        )
+    with (
+        copy.open("rb") as source,
+        files.replacing(path) as target,
+        zstd.open(target, "wb", options={zstd.CompressionParameter.checksum_flag: 1}) as packed,
+    ):
+        shutil.copyfileobj(source, packed)
     copy.unlink()
 
 
 def is_whole(path: Path) -> bool:
     try:
-        with path.open("rb") as source:
-            size = zstandard.frame_content_size(source.read(18))
-            source.seek(0)
-            return sum(map(len, zstandard.ZstdDecompressor().read_to_iter(source))) == size
-    except zstandard.ZstdError:
+        with zstd.open(path) as source:
+            return source.seek(0, os.SEEK_END) > 0
+    except zstd.ZstdError, EOFError:
         return False
 
 
 def restore(path: Path, collection: Path) -> None:
     if not is_whole(path):
         raise DamageError(f"{path} is damaged: run `wellhead check {collection} --repair`")
-    with zstandard.open(path) as source, files.replacing(collection / webdb.NAME) as target:
+    with zstd.open(path) as source, files.replacing(collection / webdb.NAME) as target:
         shutil.copyfileobj(source, target)

@@ -7,10 +7,10 @@ find the next whole batch after a damaged one.
 import mmap
 import struct
 from collections.abc import Iterator
+from compression import zstd
 from pathlib import Path
 from typing import NamedTuple
 
-import zstandard
 from xxhash import xxh3_64_intdigest
 
 _MAGIC = b"\x89WHB\r\n\x1a\n"
@@ -25,7 +25,7 @@ class Batch(NamedTuple):
 
 
 def frame(payload: bytes) -> bytes:
-    packed = zstandard.compress(payload, 1)
+    packed = zstd.compress(payload, 1)
     return _HEADER.pack(_MAGIC, len(packed), xxh3_64_intdigest(packed)) + packed
 
 
@@ -44,6 +44,6 @@ def _batch_at(data: mmap.mmap, start: int) -> Batch:
     if body <= len(data):
         magic, length, checksum = _HEADER.unpack_from(data, start)
         if magic == _MAGIC and xxh3_64_intdigest(packed := data[body : body + length]) == checksum:
-            return Batch(start, body + length, zstandard.decompress(packed))
+            return Batch(start, body + length, zstd.decompress(packed))
     following = data.find(_MAGIC, start + 1)
     return Batch(start, len(data) if following < 0 else following, None)

@@ -40,5 +40,5 @@ def load(collection: Path) -> LinkDb | None:
             anchors = msgspec.msgpack.decode(arrays["anchors"].data, type=_Anchors)
             columns = (arrays[name] for name in LinkDb._fields[:-1])
             return LinkDb._make((*columns, anchors))
-    except (FileNotFoundError, BadZipFile, ValueError, KeyError, EOFError):
+    except FileNotFoundError, BadZipFile, ValueError, KeyError, EOFError:
         return None

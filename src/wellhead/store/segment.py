@@ -7,11 +7,11 @@ write, and is cut.
 
 import os
 from collections.abc import Iterable, Iterator
+from compression import zstd
 from contextlib import ExitStack
 from pathlib import Path
 
 import msgspec
-import zstandard
 
 from wellhead import files
 from wellhead.errors import DamageError, FormatError
@@ -45,16 +45,19 @@ class PagePacker:
     """Turns pages into the bytes of `parsed.zst`. Not for sharing between threads."""
 
     def __init__(self) -> None:
-        self._compress = zstandard.ZstdCompressor(level=-1, write_checksum=True).compress
+        option = zstd.CompressionParameter
+        self._packer = zstd.ZstdCompressor(
+            options={option.compression_level: -1, option.checksum_flag: 1}
+        )
 
     def pack(self, page: Page) -> bytes:
-        return self._compress(msgspec.msgpack.encode(page))
+        return self._packer.compress(msgspec.msgpack.encode(page), self._packer.FLUSH_FRAME)
 
 
 def unpack_page(parsed: bytes) -> Page:
     try:
-        return _read_page(zstandard.decompress(parsed))
-    except (zstandard.ZstdError, msgspec.DecodeError) as error:
+        return _read_page(zstd.decompress(parsed))
+    except (zstd.ZstdError, msgspec.DecodeError) as error:
         raise DamageError("a stored page is damaged: run `wellhead check --repair`") from error
 
 
@@ -66,7 +69,7 @@ class Segment:
     def manifest(self) -> Manifest:
         try:
             manifest = msgspec.json.decode((self.folder / MANIFEST).read_bytes(), type=Manifest)
-        except (FileNotFoundError, msgspec.DecodeError):
+        except FileNotFoundError, msgspec.DecodeError:
             # The checksums still tell which records are whole. No size matches, so `check` says so.
             return Manifest(sealed=dict.fromkeys(PARTS, -1))
         if manifest.format != FORMAT:

@@ -57,7 +57,7 @@ class Analyzer:
         return self._segmenter.cut(run, False)
 
     @cached_property
-    def _segmenter(self) -> "Jieba":
+    def _segmenter(self) -> Jieba:
         import rjieba
 
         runs = {run for word in self._dictionary for run in CJK_RUN.findall(fold(word))}

@@ -1,13 +1,9 @@
 """A cache that is as quick to read as a dict."""
 
 from collections.abc import Callable
-from typing import TypeVar
-
-K = TypeVar("K")
-V = TypeVar("V")
 
 
-class Memo(dict[K, V]):
+class Memo[K, V](dict[K, V]):
     """Fills itself from `compute`, and starts again when full.
 
     `map(memo.__getitem__, items)` and `str.translate(memo)` stay in C for all that is known.

@@ -41,7 +41,7 @@ def stem_uncached(word: str) -> str:
     return stem_letters(word) if word.isascii() and word.isalpha() else word
 
 
-def stem_letters(word: AnyStr) -> AnyStr:
+def stem_letters[AnyStr: (bytes, str)](word: AnyStr) -> AnyStr:
     """The stem of a word of ASCII letters: the same object if it is its own, to spare memory."""
     with _english_lock:
         stemmed: AnyStr = _english.stemWord(word)

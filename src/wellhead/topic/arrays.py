@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from wellhead.errors import DamageError, FormatError
 
-Floats = NDArray[np.floating[Any]]
-Ints = NDArray[np.integer[Any]]
+type Floats = NDArray[np.floating[Any]]
+type Ints = NDArray[np.integer[Any]]
 
 
 def pack(version: int, arrays: Mapping[str, Any]) -> bytes:

@@ -19,7 +19,7 @@ PARENTS = 6
 CONTEXTS = 4
 UNSCORED = -20.0
 
-Rows = NDArray[Any]
+type Rows = NDArray[Any]
 
 CANDIDATE = np.dtype(
     [

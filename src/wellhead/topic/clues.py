@@ -44,9 +44,9 @@ class Clues:
         return msgpack.encode([np.asarray(getattr(self, n), t).tobytes() for n, t in columns])
 
     @classmethod
-    def unpack(cls, packed: bytes) -> "Clues":
+    def unpack(cls, packed: bytes) -> Clues:
         strengths, words, weights, described, names, contexts, folders, mentions = map(
-            np.frombuffer, msgpack.decode(packed), _TYPES
+            np.frombuffer, msgpack.decode(packed), _TYPES, strict=True
         )
         return cls(
             strengths,

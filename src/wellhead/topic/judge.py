@@ -57,7 +57,7 @@ class Judge:
         scaled = [w / w.max(initial=0) for w in weights]
         self._weights: list[float] = np.concatenate([[], *scaled]).tolist()
         self._norms = [float(np.linalg.norm(w)) for w in scaled]
-        self._half_coverages = list(map(_half_coverage, topics, scaled))
+        self._half_coverages = list(map(_half_coverage, topics, scaled, strict=True))
         self._hints = [Hints(t.dimensions, w) for t, w in zip(topics, scaled, strict=True)]
         self._topic_of = [n for n, topic in enumerate(topics) for _ in topic.dimensions]
         self._positions = [structs.astuple(topic.positions) for topic in topics]
@@ -161,14 +161,20 @@ class Judge:
         scoring = self._topics[topic].scoring
         weights = [self._weights[dimension] for dimension in frequencies]
         # Dividing by the highest frequency, as the model does, would not change a cosine.
-        vector = weights if scoring == "presence" else list(map(mul, frequencies.values(), weights))
+        vector = (
+            weights
+            if scoring == "presence"
+            else list(map(mul, frequencies.values(), weights, strict=True))
+        )
         scale = 1 / (math.hypot(*vector) * self._norms[topic])
         if scoring == "coverage":
             worth = list(map(math.sqrt, weights))
             chance = min(_PASSING_MENTION, length / _CHANCE_LENGTH) * max(worth)
-            coverage = max(sum(map(mul, frequencies.values(), worth)) - chance, 0) / length
+            coverage = (
+                max(sum(map(mul, frequencies.values(), worth, strict=True)) - chance, 0) / length
+            )
             scale *= coverage / (coverage + self._half_coverages[topic])
-        return [scale * product for product in map(mul, vector, weights)]
+        return [scale * product for product in map(mul, vector, weights, strict=True)]
 
     def _terms(self, dimensions: Iterable[int], shares: list[float]) -> dict[str, float]:
         ranked = sorted(zip(shares, dimensions, strict=True), reverse=True)

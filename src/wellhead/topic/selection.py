@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import numpy as np
 from scipy import sparse
@@ -10,7 +10,7 @@ from scipy import sparse
 from wellhead.topic.arrays import Floats, Ints
 
 Counting = Literal["class", "all"]
-Matrix: TypeAlias = Any  # scipy's sparse arrays carry no types.
+type Matrix = Any  # scipy's sparse arrays carry no types.
 
 
 def count_terms(documents: Iterable[Iterable[str]]) -> tuple[Matrix, list[str]]:

@@ -5,20 +5,17 @@ import json
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
-from typing import TypeVar
 
 import msgspec
 
 from wellhead.userfiles.reading import MAX_TEXT_BYTES, encoding_of, fault, whole_text
-
-Record = TypeVar("Record")
 
 MAX_LINE_BYTES = 64 * 2**20
 _BOM = b"\xef\xbb\xbf"
 _BLANK = b" \t\r\n\x1a"
 
 
-def records(
+def records[Record](
     file: io.BufferedReader, path: Path | str, kind: type[Record]
 ) -> Iterator[tuple[int, Record]]:
     """Each record with its line. `kind` is a msgspec type whose field names are in lower case."""
@@ -26,7 +23,7 @@ def records(
     for number, line in _lines(file, path):
         try:
             record = decode(line)
-        except (msgspec.MsgspecError, UnicodeError, RecursionError):
+        except msgspec.MsgspecError, UnicodeError, RecursionError:
             if len(line) > MAX_LINE_BYTES:
                 raise fault(path, number, f"the line is over {MAX_LINE_BYTES >> 20} MB") from None
             line = line.removeprefix(_BOM).strip(_BLANK)
@@ -41,7 +38,7 @@ def opening(file: io.BufferedReader) -> bytes:
     return file.peek(256)[:256].translate(None, _BOM + b"\xff\xfe\0" + _BLANK)
 
 
-def _leniently(line: bytes, kind: type[Record], path: Path | str, number: int) -> Record:
+def _leniently[Record](line: bytes, kind: type[Record], path: Path | str, number: int) -> Record:
     """Take what Python and JavaScript write though JSON forbids it, and keys in capitals."""
     try:
         value = json.loads(line.decode().rstrip(","), strict=False, parse_constant=lambda _: None)
@@ -56,7 +53,7 @@ def _leniently(line: bytes, kind: type[Record], path: Path | str, number: int) -
         cause = f"not one whole JSON record ({error.msg.removesuffix(' at')}, column {error.colno})"
     except msgspec.ValidationError as error:
         cause = str(error).replace("Object missing required field", "the record has no")
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         cause = "the record is nested too deeply, or has too long a number"
     raise fault(path, number, cause)
 
@@ -90,7 +87,7 @@ def _values(text: str, path: Path | str) -> Iterator[tuple[int, bytes]]:
             _, position = decoder.raw_decode(text, position)
         except json.JSONDecodeError as error:
             raise fault(path, error.lineno, f"not JSON ({error.msg.removesuffix(' at')})") from None
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             raise fault(path, line, "the record is nested too deeply") from None
         yield line, text[counted:position].encode()
     if text.lstrip().startswith("[") and not text.rstrip().endswith("]"):

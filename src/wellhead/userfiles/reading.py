@@ -36,7 +36,7 @@ _ENCODINGS = frozenset(
 )
 
 
-def encoding_of(data: bytes) -> "EncodingMatch":
+def encoding_of(data: bytes) -> EncodingMatch:
     from turbohtml.detect import Detection, detect
 
     # Without "<", a <meta charset> that the text merely quotes is not taken for a label.
@@ -73,7 +73,7 @@ def opened(path: Path | str) -> Iterator[io.BufferedReader]:
                     yield io.BufferedReader(cast("io.RawIOBase", unpacked), _BUFFER_BYTES)
             else:
                 yield cast("io.BufferedReader", file)
-    except (EOFError, zlib.error, gzip.BadGzipFile):
+    except EOFError, zlib.error, gzip.BadGzipFile:
         raise InputError(f"{path} is damaged or cut short: it does not unpack") from None
     except OSError as error:
         raise unreadable(path, error) from None

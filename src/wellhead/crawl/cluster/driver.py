@@ -28,7 +28,7 @@ _RAY_SETTINGS = {
 }
 
 
-async def work(line: "Line") -> None:
+async def work(line: Line) -> None:
     if not (first := await line.receive()):
         return
     os.environ.update(_RAY_SETTINGS | os.environ)  # read when Ray is imported
@@ -73,7 +73,7 @@ def _join(address: str) -> None:
         raise WellheadError(" ".join(str(error).split())) from error
 
 
-async def _serve(line: "Line") -> None:
+async def _serve(line: Line) -> None:
     from wellhead.crawl.cluster.crew import Crew
     from wellhead.crawl.cluster.mapreduce import Partitions
 

@@ -67,6 +67,6 @@ class WordNet:
             head, _, gloss = self._data[sense.removesuffix("-n")].partition("|")
             fields = head.split()
             words_end = 3 + 2 * int(fields[2], 16)
-        except (LookupError, ValueError):
+        except LookupError, ValueError:
             raise InputError(f"{self._folder / DATA_FILE}: cannot read synset {sense}") from None
         return fields[3:words_end:2], fields[words_end + 1 :], gloss.partition('; "')[0].strip()
