@@ -120,8 +120,8 @@ def _fold_in_place(utf8: bytes) -> bytes:
             padded = _fold_letter(letter).encode().ljust(len(letter.encode()), PAD)
             _CELLS[code] = int.from_bytes(padded.ljust(4, _FILL), "little")
         cells = _CELLS.take(codes)
-    padded: bytes = cells.tobytes()
-    return padded.translate(None, _FILL)
+    filled: bytes = cells.tobytes()
+    return filled.translate(None, _FILL)
 
 
 def _pads_last(match: re.Match[bytes]) -> bytes:
