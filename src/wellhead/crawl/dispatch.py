@@ -20,7 +20,8 @@ from wellhead.store.outcomes import Kind, Outcome, Result
 
 PERMIT_SECONDS = 4.0
 """The longest that a worker fetches on without word from the owner."""
-_LEASE_SECONDS = 4.0
+_LEASE_SECONDS = 10.0
+"""A host stands idle between leases while the owner lags, so a lease spans many delays."""
 _MOST_URLS = 128
 _FIRST_URLS_FOCUSED = 4
 _FOCUSED_GROWTH = 1 / 16

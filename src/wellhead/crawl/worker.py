@@ -149,9 +149,11 @@ class _Worker:
 
     async def _send_when_due(self) -> None:
         waited = time.monotonic() - self._reported_at
+        report = self._report
         if (
-            (self._report.returned and self._jobs.empty())
-            or (self._report.finished and waited > _REPORT_SECONDS)
+            # While the owner lags, a report for each returned host would fill the outbox at once.
+            (report.returned and self._jobs.empty() and self._outbox.empty())
+            or ((report.finished or report.returned) and waited > _REPORT_SECONDS)
             or waited > _HEARTBEAT_SECONDS
         ):
             await self._send()
