@@ -26,7 +26,7 @@ _BATCH_PAGES = 64
 _BATCH_BYTES = 1 << 21
 """Pages wait for a batch to fill, or for the next tick of the clock."""
 _UNSENT_REPORTS = 10
-"""Work goes on for about half a second while the owner waits for its disk."""
+"""Work goes on for about a second while the owner waits for its disk."""
 
 
 class Line(Protocol):
