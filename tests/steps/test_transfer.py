@@ -1,8 +1,10 @@
 import csv
 import io
+import itertools
 import json
 import shutil
 import subprocess
+import time
 from unittest import mock
 
 import psutil
@@ -95,9 +97,12 @@ def test_a_folder(tmp_path):
     assert "Imported 0 pages, 2 unchanged" in wellhead("import", tmp_path / "new", saved).stderr
 
 
-def test_the_last_record_of_an_id_stands_across_workers_and_commits(tmp_path, monkeypatch):
+@pytest.mark.parametrize("name", [int, "https://example.org/{}".format], ids=["number", "url"])
+def test_the_last_record_of_an_id_stands_across_workers_and_commits(tmp_path, monkeypatch, name):
     monkeypatch.setattr(intake, "_COMMIT_RECORDS", 700)
-    lines = [{"_id": n % 600, "text": f"edition{n // 600 % 2} n{n % 600}"} for n in range(1800)]
+    lines = [
+        {"_id": name(n % 600), "text": f"edition{n // 600 % 2} n{n % 600}"} for n in range(1800)
+    ]
     collection = Collection(tmp_path / "new")
     assert collection.import_files(write_lines(tmp_path / "a.jsonl", lines)).indexed == 600
     assert {page.text.split()[0] for page in collection.pages()} == {"edition0"}
@@ -105,6 +110,15 @@ def test_the_last_record_of_an_id_stands_across_workers_and_commits(tmp_path, mo
     assert (summary.kept, summary.unchanged) == (0, 300)
     assert collection.search("edition0").total == 600
     assert collection.check().problems == []
+
+
+def test_a_repeated_id_is_unchanged_later_however_slow_its_import_was(tmp_path, monkeypatch):
+    monkeypatch.setattr(time, "time", itertools.count(time.time()).__next__)
+    lines = [{"id": "a", "text": "first"}, {"id": "a", "text": "second"}]
+    collection = Collection(tmp_path / "new")
+    collection.import_files(write_lines(tmp_path / "a.jsonl", lines))
+    summary = collection.import_files(write_lines(tmp_path / "b.jsonl", lines[1:]))
+    assert (summary.kept, summary.unchanged) == (0, 1)
 
 
 def test_an_import_outlives_its_workers(tmp_path):

@@ -44,6 +44,8 @@ class Take(Struct, tag=True, array_like=True):
 
     task: Task
     page: Page
+    at: float
+    """Set in the file's order: by the workers' own clocks, a later record could seem older."""
 
 
 class Reread(Struct, tag=True, array_like=True):
@@ -82,7 +84,7 @@ def _do_unless_damaged(reader: PageReader, chore: Chore) -> Staged[Finished]:
 def _do(reader: PageReader, chore: Chore) -> Staged[Finished]:
     task = chore.task
     if isinstance(chore, Take):
-        return (yield from reader.take(task, chore.page, time.time()))
+        return (yield from reader.take(task, chore.page, chore.at))
     if isinstance(chore, Read):
         return (yield from reader.read(task, warc.read_record(chore.raw)))
     if isinstance(chore, Prepare):

@@ -72,27 +72,30 @@ class _Import:
     def __init__(self, owner: Owner, left_out: Counter[str]) -> None:
         self._owner = owner
         self._left_out = left_out
-        self._under_way: dict[str, int] = {}
-        """How many records with each id the workers hold."""
+        self._under_way: dict[str, tuple[int, float]] = {}
+        """How many records with each id the workers hold, and the time of the first."""
 
     def results(self, sources: Iterable[Capture | Page]) -> Iterator[Finished]:
         under_way = self._under_way
         for finished in self._owner.do_chores(self._chores(filter(self._is_to_read, sources))):
             yield finished
-            if others := under_way.pop(finished.outcome.url) - 1:
-                under_way[finished.outcome.url] = others
+            held, first_at = under_way.pop(finished.outcome.url)
+            if held > 1:
+                under_way[finished.outcome.url] = held - 1, first_at
 
     def _chores(self, sources: Iterable[Capture | Page]) -> Iterator[chores.Chore]:
         for source in sources:
             task = Task(source.id if isinstance(source, Page) else source.url, Kind.IMPORT)
-            ahead = self._under_way.get(task.url, 0)
-            self._under_way[task.url] = ahead + 1
+            at = time.time() if isinstance(source, Page) else source.fetched_at
+            ahead, first_at = self._under_way.get(task.url, (0, at))
+            self._under_way[task.url] = ahead + 1, first_at
+            task.first_crawled = first_at
             if stored := self._owner.db.stored_page(urls.key(task.url)):
                 # A record that is under way may be about to replace what is stored.
                 task.stamp = None if ahead else stored.stamp
                 task.first_crawled = stored.first_crawled
             if isinstance(source, Page):
-                yield chores.Take(task, source)
+                yield chores.Take(task, source, at)
             else:
                 yield chores.Read(task, source.member)
 
